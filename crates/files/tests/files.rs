@@ -1,0 +1,60 @@
+//! Text decoding, whole-or-nothing writing and the stored container.
+
+use std::fs;
+
+use locute_files::{Format, Stored, StoredWriter, read_text, write_whole};
+
+const SAMPLE: Format = Format { kind: "sample", version: 2 };
+
+fn sample() -> Vec<u8> {
+    let mut writer = StoredWriter::new(SAMPLE);
+    writer.table("numbers", &[1u64, 2, 3]);
+    writer.strings("words", &["ä", "", "dog"].into_iter().collect());
+    writer.value("title", &"a title");
+    writer.into_bytes()
+}
+
+fn refusal(bytes: &[u8], format: Format) -> String {
+    Stored::from_bytes("file", bytes, format).err().unwrap().to_string()
+}
+
+#[test]
+fn sections_come_back() {
+    let stored = Stored::from_bytes("file", &sample(), SAMPLE).unwrap();
+    assert_eq!(*stored.table::<u64>("numbers").unwrap(), [1, 2, 3]);
+    assert!(stored.strings("words").unwrap().iter().eq(["ä", "", "dog"]));
+    assert_eq!(stored.value::<String>("title").unwrap(), "a title");
+}
+
+#[test]
+fn foreign_cut_damaged_and_newer_files_are_refused() {
+    let mut bytes = sample();
+    assert!(refusal(b"hello", SAMPLE).contains("not a Locute sample"));
+    assert!(refusal(&bytes, Format { kind: "model", version: 2 }).contains("found a sample"));
+    assert!(refusal(&bytes, Format { version: 1, ..SAMPLE }).contains("upgrade"));
+    assert!(refusal(&bytes[..100], SAMPLE).contains("has 100 of its"));
+    bytes[70] ^= 1;
+    assert!(refusal(&bytes, SAMPLE).contains("damaged"));
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file");
+    write_whole(&path, |file| file.write_all(b"old")).unwrap();
+    let failed =
+        write_whole(&path, |file| file.write_all(b"new").and(Err(std::io::Error::other("full"))));
+    assert!(failed.is_err());
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn byte_order_marks_are_obeyed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file");
+    for bytes in [&b"\xEF\xBB\xBFh\xC3\xA9"[..], b"\xFF\xFEh\0\xE9\0"] {
+        fs::write(&path, bytes).unwrap();
+        assert_eq!(read_text(&path).unwrap(), "hé");
+    }
+}

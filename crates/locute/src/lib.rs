@@ -1,0 +1,3 @@
+//! Locute finds the sentences that express a meaning, and picks the one a person would write.
+
+pub use locute_files as files;
