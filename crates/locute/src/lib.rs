@@ -1,3 +1,4 @@
 //! Locute finds the sentences that express a meaning, and picks the one a person would write.
 
 pub use locute_files as files;
+pub use locute_metrics as metrics;
