@@ -2,3 +2,4 @@
 
 pub use locute_files as files;
 pub use locute_metrics as metrics;
+pub use locute_rank as rank;

@@ -1,0 +1,53 @@
+//! Which candidate is best, and how is that learned? An input has candidates, candidates have
+//! features, and one [`Model`] orders them. Nothing here knows where candidates come from.
+//!
+//! A feature is a sequence of [`Symbol`]s. An extractor writes features to a [`FeatureSink`], and so
+//! serves training ([`ItemBuilder`]), scoring ([`Scorer`]) and explanation ([`Explainer`]) alike.
+//!
+//! ```
+//! use locute_rank::{FeatureSink, ItemBuilder, ListsBuilder, Symbol, Training};
+//!
+//! fn extract(text: &str, sink: &mut impl FeatureSink) {
+//!     const BIGRAM: Symbol = Symbol::new("bigram");
+//!     let words: Vec<_> = text.split(' ').map(Symbol::new).collect();
+//!     for pair in words.windows(2) {
+//!         sink.add(&[BIGRAM, pair[0], pair[1]], 1.0);
+//!     }
+//! }
+//!
+//! let mut item = ItemBuilder::default();
+//! for (text, grade) in [("big brown dog", 1.0), ("brown big dog", 0.0)] {
+//!     item.candidate(text, grade);
+//!     extract(text, &mut item);
+//! }
+//! let mut lists = ListsBuilder::default();
+//! lists.push(&item.finish(Default::default()));
+//! let lists = lists.finish();
+//!
+//! let model = Training::default().train(&lists)?.model().finish();
+//! let score = |text| {
+//!     let mut scorer = model.scorer();
+//!     extract(text, &mut scorer);
+//!     scorer.score()
+//! };
+//! assert!(score("big brown cat") > score("brown big cat"));
+//! # Ok::<(), locute_rank::Error>(())
+//! ```
+
+mod error;
+mod evaluate;
+mod extras;
+mod feature;
+mod learn;
+mod lists;
+mod model;
+mod names;
+
+pub use error::{Error, Result};
+pub use evaluate::{Evaluation, Outcome};
+pub use extras::Extras;
+pub use feature::{FeatureKey, FeatureSink, Symbol};
+pub use learn::{Penalty, Target, Trained, Training};
+pub use lists::{CandidateLists, Item, ItemBuilder, ItemInfo, ListsBuilder, PackedItem};
+pub use model::{Contribution, Explainer, Model, ModelBuilder, Scorer};
+pub use names::FeatureNames;

@@ -1,0 +1,89 @@
+use rustc_hash::FxHashMap;
+
+use crate::{FeatureKey, FeatureSink, Model, Symbol};
+
+/// Sums a candidate's score.
+#[derive(Clone, Copy)]
+pub struct Scorer<'a> {
+    model: &'a Model,
+    score: f64,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(model: &'a Model) -> Self {
+        Self { model, score: 0.0 }
+    }
+
+    /// The score of the features so far.
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+}
+
+impl FeatureSink for Scorer<'_> {
+    #[inline]
+    fn add(&mut self, symbols: &[Symbol], value: f32) {
+        self.score += f64::from(self.model.weight(FeatureKey::of(symbols))) * f64::from(value);
+    }
+
+    fn wants(&self, template: &[Symbol]) -> bool {
+        self.model.uses(template)
+    }
+}
+
+/// One feature's part in a score.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Contribution {
+    /// The symbols, joined by spaces.
+    pub feature: String,
+    /// The candidate's value.
+    pub value: f32,
+    /// The model's weight.
+    pub weight: f32,
+}
+
+impl Contribution {
+    /// What the feature adds to the score.
+    pub fn score(&self) -> f64 {
+        f64::from(self.value) * f64::from(self.weight)
+    }
+}
+
+/// Lists what each feature adds to a candidate's score.
+pub struct Explainer<'a> {
+    model: &'a Model,
+    contributions: FxHashMap<FeatureKey, Contribution>,
+}
+
+impl<'a> Explainer<'a> {
+    pub(super) fn new(model: &'a Model) -> Self {
+        Self { model, contributions: FxHashMap::default() }
+    }
+
+    /// The features that have a weight, the most influential first.
+    pub fn contributions(self) -> Vec<Contribution> {
+        let mut all: Vec<_> = self.contributions.into_values().collect();
+        all.sort_by(|a, b| {
+            b.score().abs().total_cmp(&a.score().abs()).then_with(|| a.feature.cmp(&b.feature))
+        });
+        all
+    }
+}
+
+impl FeatureSink for Explainer<'_> {
+    fn add(&mut self, symbols: &[Symbol], value: f32) {
+        let key = FeatureKey::of(symbols);
+        let weight = self.model.weight(key);
+        if weight != 0.0 {
+            let contribution = self.contributions.entry(key).or_insert_with(|| {
+                let parts: Vec<_> = symbols.iter().map(|symbol| symbol.text()).collect();
+                Contribution { feature: parts.join(" "), value: 0.0, weight }
+            });
+            contribution.value += value;
+        }
+    }
+
+    fn wants(&self, template: &[Symbol]) -> bool {
+        self.model.uses(template)
+    }
+}
