@@ -11,4 +11,4 @@ pub use error::{Error, Result};
 pub use stored::{Format, Stored, StoredWriter};
 pub use table::{Rows, Strings, Table};
 pub use text::{open_text, read_text};
-pub use write::write_whole;
+pub use write::{refuse_overwrite, write_whole};

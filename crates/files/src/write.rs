@@ -20,3 +20,19 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<
     };
     write().map_err(Error::at(path))
 }
+
+/// Fails if writing `output` would replace one of `inputs`, under whatever name it was given.
+pub fn refuse_overwrite(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    if inputs
+        .into_iter()
+        .any(|input| input.as_ref().canonicalize().is_ok_and(|input| input == target))
+    {
+        let problem = "this is an input; choose another name for the output".to_owned();
+        return Err(Error::Refused { path: output.to_owned(), problem });
+    }
+    Ok(())
+}

@@ -29,7 +29,7 @@ mod vocabulary;
 pub use error::{Error, Result};
 pub use interpolate::{interpolate, tune_weights};
 pub use lines::for_each_block;
-pub use model::{Model, Precision, State};
+pub use model::{Model, Precision, State, Tally};
 pub use ngrams::Ngrams;
 pub use tokenization::Tokenization;
 pub use train::{Corpus, Smoothing, Training};

@@ -13,10 +13,14 @@
 //! assert_eq!(Metric::Bleu.corpus_score(&total).round(), 100.0);
 //! ```
 
+mod aligned;
 mod bleu;
 mod chrf;
+mod comparison;
 mod edit;
+mod error;
 mod gtm;
+pub mod judge;
 mod meteor;
 mod metric;
 mod ngrams;
@@ -27,6 +31,9 @@ mod statistics;
 mod ter;
 mod tokens;
 
+pub use aligned::read_aligned;
+pub use comparison::Comparison;
+pub use error::{Error, Result};
 pub use metric::{Metric, UnknownMetric};
 pub use scorer::Scorer;
 pub use significance::{Bootstrap, paired_bootstrap, sign_test, spearman, wilcoxon};

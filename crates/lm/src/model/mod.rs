@@ -4,8 +4,10 @@ mod codebook;
 mod pack;
 mod records;
 mod store;
+mod tally;
 
 pub use codebook::Precision;
+pub use tally::Tally;
 
 use crate::vocabulary::Vocabulary;
 use crate::{Corpus, Result, Tokenization, Training, WordId};
