@@ -3,4 +3,5 @@
 pub use locute_files as files;
 pub use locute_lm as lm;
 pub use locute_metrics as metrics;
+pub use locute_mrs as mrs;
 pub use locute_rank as rank;
