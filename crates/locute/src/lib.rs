@@ -5,3 +5,4 @@ pub use locute_lm as lm;
 pub use locute_metrics as metrics;
 pub use locute_mrs as mrs;
 pub use locute_rank as rank;
+pub use locute_tsdb as tsdb;
