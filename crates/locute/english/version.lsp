@@ -1,0 +1,1 @@
+(defparameter *grammar-version* "Locute English (1)")
