@@ -1,6 +1,7 @@
 //! The `locute` command: a thin shell over the `locute` library.
 
 mod commands;
+mod options;
 
 use std::process::ExitCode;
 

@@ -36,18 +36,24 @@
 
 mod error;
 mod evaluate;
+pub mod experiment;
 mod extras;
 mod feature;
+pub mod formats;
 mod learn;
 mod lists;
 mod model;
 mod names;
+mod random;
+mod ranker;
+pub mod rerank;
 
 pub use error::{Error, Result};
-pub use evaluate::{Evaluation, Outcome};
+pub use evaluate::{Breakdown, Evaluation, Measures, Outcome, Part};
 pub use extras::Extras;
 pub use feature::{FeatureKey, FeatureSink, Symbol};
-pub use learn::{Penalty, Target, Trained, Training};
+pub use learn::{Kernel, Learner, Penalty, Ranks, Selection, Target, Trained, Training};
 pub use lists::{CandidateLists, Item, ItemBuilder, ItemInfo, ListsBuilder, PackedItem};
-pub use model::{Contribution, Explainer, Model, ModelBuilder, Scorer};
+pub use model::{Contribution, Explainer, KernelModel, MemExport, Model, ModelBuilder, Scorer};
 pub use names::FeatureNames;
+pub use ranker::{Ranker, Scoring};

@@ -43,6 +43,12 @@ impl FeatureNames {
         self.parts(feature).collect::<Vec<_>>().join(" ")
     }
 
+    /// Whether a feature's first symbols are `start`.
+    pub(crate) fn starts_with(&self, feature: usize, start: &[Symbol]) -> bool {
+        let mut parts = self.parts(feature);
+        start.iter().all(|symbol| parts.next() == Some(symbol.text()))
+    }
+
     pub(crate) fn write(&self, writer: &mut StoredWriter) {
         writer.strings("symbols", &self.symbols);
         writer.rows("names", &self.features);
@@ -155,4 +161,9 @@ fn closing_quote(text: &str) -> Option<usize> {
         closes
     });
     inside.map(|position| position + 1)
+}
+
+/// Whether [`split_name`] gives a feature's symbols back from its name.
+pub(crate) fn reads_back(names: &FeatureNames, feature: usize) -> bool {
+    split_name(&names.name(feature)).map(Symbol::text).eq(names.parts(feature))
 }

@@ -1,13 +1,23 @@
 //! One module for each command.
 
+mod evaluate;
+mod experiment;
+mod export;
 mod judge;
 mod lm;
+mod rerank;
 mod score;
+mod train;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Train(train::Train),
+    Evaluate(evaluate::Evaluate),
+    Experiment(experiment::Experiment),
+    Rerank(rerank::Rerank),
+    Export(export::Export),
     Score(score::Score),
     #[command(subcommand)]
     Lm(lm::Lm),
@@ -19,6 +29,11 @@ impl Command {
     /// An error means that nothing could run; exit status 1 that some input gave no result.
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Train(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Experiment(command) => command.run(),
+            Self::Rerank(command) => command.run(),
+            Self::Export(command) => command.run(),
             Self::Score(command) => command.run(),
             Self::Lm(command) => command.run(),
             Self::Judge(command) => command.run(),

@@ -1,18 +1,10 @@
 //! Minimizes a loss plus a penalty on the weights.
 
-use super::lbfgs::{Minimizer, Minimum};
+use super::Penalty;
+use super::lbfgs::{Minimizer, Minimum, Stop};
 use super::problem::{Loss, Problem};
-
-/// The prior on the weights.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Penalty {
-    /// Gaussian: the sum of w² / 2v, for the variance v.
-    #[default]
-    L2,
-    /// Laplace: the sum of |w| / v. Most weights become zero.
-    L1,
-}
+use super::tune::Solver;
+use crate::Scoring;
 
 /// How much of a column's variance counts as curvature when variables are scaled. A fitted model
 /// is sure of most items, so little of the variance under the uniform model remains.
@@ -21,7 +13,7 @@ const CURVATURE_SHARE: f64 = 0.01;
 /// A problem and its latest solution, from which the next one starts.
 pub(super) struct Fit<'a> {
     pub(super) problem: Problem<'a>,
-    pub(super) loss: &'a dyn Loss,
+    loss: &'a dyn Loss,
     penalty: Penalty,
     pub(super) weights: Vec<f64>,
 }
@@ -31,12 +23,14 @@ impl<'a> Fit<'a> {
         Self { weights: vec![0.0; problem.columns()], problem, loss, penalty }
     }
 
-    pub(super) fn solve(
-        &mut self,
-        variance: f64,
-        tolerance: f64,
-        max_iterations: usize,
-    ) -> Minimum {
+    /// The weight of each feature of the lists.
+    pub(super) fn feature_weights(&self) -> Vec<f32> {
+        self.problem.feature_weights(&self.weights, self.penalty == Penalty::L1)
+    }
+}
+
+impl Solver for Fit<'_> {
+    fn solve(&mut self, variance: f64, stop: Stop) -> Minimum {
         let problem = &self.problem;
         // A weight that is shared among k features costs a k-th as much under L2.
         let precisions: Vec<f64> = match self.penalty {
@@ -60,26 +54,23 @@ impl<'a> Fit<'a> {
             weights.iter_mut().zip(x).zip(&scales).for_each(|((w, x), scale)| *w = x * scale);
         };
         let mut scratch = problem.scratch();
-        let minimum =
-            Minimizer { l1, tolerance, max_iterations }.minimize(&mut x, |x, gradient| {
-                unscale(x, weights);
-                let mut penalty = 0.0;
-                for ((slope, weight), precision) in
-                    gradient.iter_mut().zip(&*weights).zip(&precisions)
-                {
-                    *slope = weight * precision;
-                    penalty += 0.5 * weight * *slope;
-                }
-                let loss = problem.differentiate(self.loss, weights, gradient, &mut scratch);
-                gradient.iter_mut().zip(&scales).for_each(|(slope, scale)| *slope *= scale);
-                loss + penalty
-            });
+        let minimum = Minimizer { l1, stop }.minimize(&mut x, |x, gradient| {
+            unscale(x, weights);
+            let mut penalty = 0.0;
+            for ((slope, weight), precision) in gradient.iter_mut().zip(&*weights).zip(&precisions)
+            {
+                *slope = weight * precision;
+                penalty += 0.5 * weight * *slope;
+            }
+            let loss = problem.differentiate(self.loss, weights, gradient, &mut scratch);
+            gradient.iter_mut().zip(&scales).for_each(|(slope, scale)| *slope *= scale);
+            loss + penalty
+        });
         unscale(&x, weights);
         minimum
     }
 
-    /// The weight of each feature of the lists.
-    pub(super) fn feature_weights(&self) -> Vec<f32> {
-        self.problem.feature_weights(&self.weights, self.penalty == Penalty::L1)
+    fn scoring(&self) -> Scoring {
+        Scoring::linear(self.feature_weights())
     }
 }

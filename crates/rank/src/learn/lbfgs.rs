@@ -12,6 +12,11 @@ const MAX_BACKTRACKS: usize = 60;
 pub(super) struct Minimizer {
     /// The weight of each variable's absolute value in the objective; empty for none.
     pub(super) l1: Vec<f64>,
+    pub(super) stop: Stop,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stop {
     /// Stop when the objective falls by less than this share in an iteration.
     pub(super) tolerance: f64,
     pub(super) max_iterations: usize,
@@ -46,7 +51,7 @@ impl Minimizer {
         let (mut next, mut next_gradient) = (x.clone(), gradient.clone());
         let (mut descent, mut direction) = (Vec::new(), Vec::new());
         let mut history = VecDeque::new();
-        while objectives.len() <= self.max_iterations && !self.converged(&objectives) {
+        while objectives.len() <= self.stop.max_iterations && !self.converged(&objectives) {
             self.steepest_descent(x, &gradient, &mut descent);
             direction.clone_from(&descent);
             apply_inverse_hessian(&history, &mut direction);
@@ -76,7 +81,7 @@ impl Minimizer {
 
     fn converged(&self, objectives: &[f64]) -> bool {
         objectives.last_chunk::<{ PATIENCE + 1 }>().is_some_and(|[before, .., now]| {
-            before - now <= self.tolerance * PATIENCE as f64 * now.abs()
+            before - now <= self.stop.tolerance * PATIENCE as f64 * now.abs()
         })
     }
 

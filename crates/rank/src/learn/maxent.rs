@@ -1,20 +1,8 @@
 //! The conditional likelihood of a log-linear model.
 
+use super::Target;
 use super::problem::Loss;
 use crate::Item;
-
-/// What a MaxEnt model should make likely.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Target {
-    /// That the choice is one of the preferred candidates, whichever.
-    #[default]
-    Any,
-    /// Each candidate as if it had been seen as often as its grade says, as in TADM.
-    Counts,
-    /// Each candidate in proportion to its grade, with all items weighing the same.
-    Shares,
-}
 
 impl Loss for Target {
     fn differentiate(&self, item: &Item, scores: &mut [f64]) -> f64 {

@@ -1,53 +1,43 @@
-//! The learners.
+//! The learners. MaxEnt and the linear SVM are two losses under one optimizer.
 
 mod fit;
+mod gain;
+mod grafting;
+mod kernel_svm;
 mod lbfgs;
 mod maxent;
+mod mert;
+mod options;
 mod problem;
+mod select;
+mod svm;
+#[cfg(test)]
+mod tests;
 mod tune;
 
-pub use fit::Penalty;
-pub use maxent::Target;
+pub use options::{Kernel, Learner, Penalty, Ranks, Selection, Target, Training};
 
-use crate::{CandidateLists, Error, Item, ModelBuilder, Result};
+use crate::ranker::Form;
+use crate::{CandidateLists, Error, Item, KernelModel, ModelBuilder, Ranker, Result, Scoring};
 use fit::Fit;
-use problem::Problem;
+use kernel_svm::KernelSvm;
+use lbfgs::{Minimum, Stop};
+use problem::{Fixed, Loss, Problem};
+use tune::Solver;
 
-/// How to train. The default is MaxEnt with a Gaussian prior of tuned variance.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Training {
-    /// What MaxEnt makes likely.
-    pub target: Target,
-    /// The prior on the weights.
-    pub penalty: Penalty,
-    /// The prior's width: larger means less regularization. `None` tunes it on held-out items.
-    pub variance: Option<f64>,
-    /// Stop when an iteration lowers the objective by less than this share.
-    pub tolerance: f64,
-    /// Stop after this many iterations.
-    pub max_iterations: usize,
-}
-
-impl Default for Training {
-    fn default() -> Self {
-        Self {
-            target: Target::Any,
-            penalty: Penalty::L2,
-            variance: None,
-            tolerance: 1e-5,
-            max_iterations: 1000,
-        }
-    }
-}
+/// Kernel training is quadratic in the number of candidates.
+const KERNEL_SAMPLE: usize = 25;
 
 /// What training found.
 pub struct Trained<'a> {
     lists: &'a CandidateLists,
-    /// The weight of each feature of the lists.
-    pub weights: Vec<f32>,
+    /// Scores the items of the lists.
+    pub scoring: Scoring,
+    /// The number of items trained on.
+    pub items: usize,
     /// The variance that was given or tuned.
     pub variance: f64,
-    /// The loss plus the penalty.
+    /// The loss plus the penalty; after minimum error rate training, the score reached.
     pub objective: f64,
     /// The optimizer's iterations in the final fit.
     pub iterations: usize,
@@ -56,37 +46,134 @@ pub struct Trained<'a> {
 impl Training {
     /// Trains on the items that offer a choice. The result does not depend on the number of threads.
     pub fn train<'a>(&self, lists: &'a CandidateLists) -> Result<Trained<'a>> {
-        let items: Vec<_> = lists.items().filter(Item::offers_choice).collect();
+        self.prepare(lists)?.train(&Vec::from_iter(0..lists.len()))
+    }
+
+    /// Does the work that is the same for any choice of training items.
+    pub(crate) fn prepare<'a>(&self, lists: &'a CandidateLists) -> Result<Prepared<'a>> {
+        self.check()?;
+        let mut graded = match self.grade {
+            Some(metric) => lists.graded_by(metric)?,
+            None => lists.clone(),
+        };
+        if let Some(size) = self.sample.or((self.kernel != Kernel::Linear).then_some(KERNEL_SAMPLE))
+        {
+            graded = graded.sampled(size, self.seed);
+        }
+        if self.learner == Learner::Svm {
+            graded = graded.regraded(|item| svm::levels(&item, self.ranks));
+        } else if self.target != Target::Any {
+            // Word accuracy and TER can be negative, and a frequency cannot.
+            graded = graded.regraded(|item| {
+                let least = item.grades().iter().copied().fold(0.0, f32::min);
+                item.grades().iter().map(|grade| grade - least).collect()
+            });
+        }
+        let (allowed, fixed) = select::by_name(self, lists)?;
+        Ok(Prepared { training: self.clone(), lists, graded, allowed, fixed })
+    }
+}
+
+/// Settings, and lists in the form that they call for.
+pub(crate) struct Prepared<'a> {
+    training: Training,
+    lists: &'a CandidateLists,
+    /// Items and features are numbered as in `lists`.
+    graded: CandidateLists,
+    allowed: Vec<bool>,
+    fixed: Option<Fixed>,
+}
+
+impl<'a> Prepared<'a> {
+    /// Trains on the items at `indices`.
+    pub(crate) fn train(&self, indices: &[usize]) -> Result<Trained<'a>> {
+        let training = &self.training;
+        let items = indices.iter().map(|&index| self.graded.item(index));
+        let items: Vec<_> = items.filter(Item::offers_choice).collect();
+        let count = items.len();
+        let trained = |scoring, variance, Minimum { objective, iterations }| {
+            Ok(Trained {
+                lists: self.lists,
+                scoring,
+                items: count,
+                variance,
+                objective,
+                iterations,
+            })
+        };
+        if training.learner == Learner::None {
+            let weights =
+                Problem::new(Vec::new(), &self.allowed, self.fixed).feature_weights(&[], false);
+            return trained(Scoring::linear(weights), 0.0, Minimum::default());
+        }
         if items.is_empty() {
             let problem = "nothing to learn from: no item has a candidate better than another";
             return Err(Error::Unusable(problem.into()));
         }
-        let selected = vec![true; lists.features().len()];
-        let fit = |items| Fit::new(Problem::new(items, &selected), &self.target, self.penalty);
-        let variance = self.variance.unwrap_or_else(|| tune::best_variance(&items, fit));
-        let mut fit = fit(items);
-        let minimum = fit.solve(variance, self.tolerance, self.max_iterations);
-        Ok(Trained {
-            lists,
-            weights: fit.feature_weights(),
-            variance,
-            objective: minimum.objective,
-            iterations: minimum.iterations,
-        })
+        if training.learner == Learner::Mert {
+            mert::check_size(self.problem(items.clone()).columns())?;
+        }
+        let tuned = || tune::best_variance(&items, |items| self.solver(items));
+        let variance = training.variance.unwrap_or_else(tuned);
+        let stop = Stop { tolerance: training.tolerance, max_iterations: training.max_iterations };
+        if training.learner == Learner::Mert {
+            let mut fit = self.fit(items);
+            fit.solve(variance, stop);
+            let best = mert::improve(&mut fit, &self.graded, training);
+            return trained(fit.scoring(), variance, best);
+        }
+        let mut solver = self.solver(items);
+        let minimum = solver.solve(variance, stop);
+        trained(solver.scoring(), variance, minimum)
+    }
+
+    fn loss(&self) -> &dyn Loss {
+        match self.training.learner {
+            Learner::Svm => &svm::SquaredHinge,
+            _ => &self.training.target,
+        }
+    }
+
+    /// Features are selected anew for each set of items, so that held-out items stay unseen.
+    fn problem<'b>(&self, items: Vec<Item<'b>>) -> Problem<'b> {
+        let selected = self.select(&items);
+        Problem::new(items, &selected, self.fixed)
+    }
+
+    fn fit<'b>(&'b self, items: Vec<Item<'b>>) -> Fit<'b> {
+        Fit::new(self.problem(items), self.loss(), self.training.penalty)
+    }
+
+    fn solver<'b>(&'b self, items: Vec<Item<'b>>) -> Box<dyn Solver + 'b> {
+        match self.training.kernel {
+            Kernel::Linear => Box::new(self.fit(items)),
+            _ => Box::new(KernelSvm::new(&items, self.select(&items), &self.training)),
+        }
     }
 }
 
 impl Trained<'_> {
-    /// The weights, with the extras of the lists.
+    /// The weights, with the extras of the lists. A kernel SVM has no weights; see
+    /// [`ranker`](Self::ranker).
     pub fn model(&self) -> ModelBuilder {
         let mut model = ModelBuilder::default();
         model.extras = self.lists.extras.clone();
+        let Form::Linear(weights) = &self.scoring.0 else { return model };
         let mut symbols = Vec::new();
-        for (feature, &weight) in self.weights.iter().enumerate().filter(|(_, w)| **w != 0.0) {
+        for (feature, &weight) in weights.iter().enumerate().filter(|(_, w)| **w != 0.0) {
             symbols.clear();
             symbols.extend(self.lists.features().symbols(feature));
             model.add(&symbols, weight);
         }
         model
+    }
+
+    /// The model, whichever its kind, with or without the `names` of its features.
+    pub fn ranker(&self, names: bool) -> Ranker {
+        match KernelModel::of(&self.scoring, self.lists) {
+            Some(model) => Ranker::Kernel(model),
+            None if names => Ranker::Linear(self.model().finish()),
+            None => Ranker::Linear(self.model().finish().without_names()),
+        }
     }
 }

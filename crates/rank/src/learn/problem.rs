@@ -19,7 +19,17 @@ pub(super) trait Loss: Sync {
     fn differentiate(&self, item: &Item, scores: &mut [f64]) -> f64;
 }
 
+/// A feature whose weight is given, not learned.
+#[derive(Clone, Copy)]
+pub(super) struct Fixed {
+    pub(super) feature: usize,
+    pub(super) weight: f32,
+}
+
 pub(super) struct Problem<'a> {
+    fixed: Option<Fixed>,
+    /// For each item, the bundle that holds the fixed feature.
+    fixed_bundles: Vec<Option<usize>>,
     pub(super) items: Vec<Item<'a>>,
     /// Where each item's bundles start among those of all items, and their end.
     first_bundles: Vec<usize>,
@@ -36,7 +46,12 @@ pub(super) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     /// The problem over those features for which `selected` is true.
-    pub(super) fn new(items: Vec<Item<'a>>, selected: &[bool]) -> Self {
+    pub(super) fn new(items: Vec<Item<'a>>, selected: &[bool], fixed: Option<Fixed>) -> Self {
+        let fixed_bundle = |item: &Item| {
+            let feature = fixed?.feature as u32;
+            (0..item.bundles()).find(|&bundle| item.bundle(bundle).contains(&feature))
+        };
+        let fixed_bundles = items.iter().map(fixed_bundle).collect();
         let mut first_bundles = vec![0];
         let mut signatures = vec![0; selected.len()];
         for item in &items {
@@ -74,20 +89,60 @@ impl<'a> Problem<'a> {
             }
             first_links.push(links.len());
         }
-        Self { items, first_bundles, links, first_links, column_of, sizes, variances }
+        Self {
+            fixed,
+            fixed_bundles,
+            items,
+            first_bundles,
+            links,
+            first_links,
+            column_of,
+            sizes,
+            variances,
+        }
     }
 
     pub(super) fn columns(&self) -> usize {
         self.sizes.len()
     }
 
-    fn links(&self, item: usize) -> &[(u32, u32)] {
+    /// Pairs of a bundle of the item and a column in that bundle.
+    pub(super) fn links(&self, item: usize) -> &[(u32, u32)] {
         &self.links[self.first_links[item]..self.first_links[item + 1]]
     }
 
     /// Room for a number for each bundle of each item.
     pub(super) fn scratch(&self) -> Vec<f64> {
         vec![0.0; self.first_bundles[self.items.len()]]
+    }
+
+    /// Scores the candidates of the item at `index`; `bundles` is room for its bundles.
+    #[inline]
+    pub(super) fn score(
+        &self,
+        index: usize,
+        weights: &[f64],
+        bundles: &mut [f64],
+        scores: &mut Vec<f64>,
+    ) {
+        bundles.fill(0.0);
+        if let (Some(fixed), Some(bundle)) = (self.fixed, self.fixed_bundles[index]) {
+            bundles[bundle] = fixed.weight.into();
+        }
+        for &(bundle, column) in self.links(index) {
+            bundles[bundle as usize] += weights[column as usize];
+        }
+        self.items[index].spread(bundles, scores);
+    }
+
+    /// The scores of all items.
+    pub(super) fn scores(&self, weights: &[f64]) -> Vec<Vec<f64>> {
+        let scores = |(index, item): (usize, &Item)| {
+            let mut scores = Vec::new();
+            self.score(index, weights, &mut vec![0.0; item.bundles()], &mut scores);
+            scores
+        };
+        self.items.iter().enumerate().map(scores).collect()
     }
 
     /// The summed loss at `weights`. Adds its derivatives to `gradient`.
@@ -116,11 +171,7 @@ impl<'a> Problem<'a> {
                     let item = &self.items[index];
                     let bundles;
                     (bundles, rest) = rest.split_at_mut(item.bundles());
-                    bundles.fill(0.0);
-                    for &(bundle, column) in self.links(index) {
-                        bundles[bundle as usize] += weights[column as usize];
-                    }
-                    item.spread(bundles, &mut scores);
+                    self.score(index, weights, bundles, &mut scores);
                     sum += loss.differentiate(item, &mut scores);
                     item.gather(&mut scores, bundles);
                 }
@@ -144,6 +195,31 @@ impl<'a> Problem<'a> {
             column if sparse => std::mem::take(&mut left[column]) as f32,
             column => (weights[column] / self.sizes[column]) as f32,
         };
-        self.column_of.iter().map(weight).collect()
+        let mut weights: Vec<_> = self.column_of.iter().map(weight).collect();
+        if let Some(fixed) = self.fixed {
+            weights[fixed.feature] = fixed.weight;
+        }
+        weights
+    }
+
+    /// The column weights that score as the features' `weights` do.
+    pub(super) fn column_weights(&self, weights: &[f32]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.columns()];
+        for (&column, &weight) in self.column_of.iter().zip(weights).filter(|(c, _)| **c != UNUSED)
+        {
+            sums[column as usize] += f64::from(weight);
+        }
+        sums
+    }
+
+    /// The first feature of each column.
+    pub(super) fn leads(&self) -> Vec<usize> {
+        let mut leads = Vec::with_capacity(self.columns());
+        for (feature, &column) in self.column_of.iter().enumerate() {
+            if column as usize == leads.len() {
+                leads.push(feature);
+            }
+        }
+        leads
     }
 }

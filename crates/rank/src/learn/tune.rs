@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use super::Target;
-use super::fit::Fit;
+use super::lbfgs::{Minimum, Stop};
 use super::problem::Loss;
-use crate::Item;
+use crate::{Item, Scoring};
 
 /// The variance for data that is too small to hold any out.
-const DEFAULT_VARIANCE: f64 = 1.0;
+pub(super) const DEFAULT_VARIANCE: f64 = 1.0;
 const MIN_ITEMS: usize = 20;
 const FOLDS: usize = 5;
 /// Folds are added until this many items are held out.
@@ -17,13 +17,19 @@ const STEP: f64 = 4.0;
 const MAX_STEPS: usize = 8;
 /// A step that gains less than this share is not worth a slower, less regular fit.
 const WORTHWHILE: f64 = 0.002;
-const TOLERANCE: f64 = 1e-3;
-const MAX_ITERATIONS: usize = 100;
+/// A rough fit is enough to compare variances.
+const ROUGH: Stop = Stop { tolerance: 1e-3, max_iterations: 100 };
+
+/// A learner on its training items, which starts each fit from its last.
+pub(super) trait Solver: Send {
+    fn solve(&mut self, variance: f64, stop: Stop) -> Minimum;
+    fn scoring(&self) -> Scoring;
+}
 
 /// Walks from the default variance in the direction that helps, for as long as it does.
 pub(super) fn best_variance<'a>(
     items: &[Item<'a>],
-    fit: impl Fn(Vec<Item<'a>>) -> Fit<'a> + Sync,
+    fit: impl Fn(Vec<Item<'a>>) -> Box<dyn Solver + 'a> + Sync,
 ) -> f64 {
     if items.len() < MIN_ITEMS {
         return DEFAULT_VARIANCE;
@@ -37,9 +43,9 @@ pub(super) fn best_variance<'a>(
         (0..folds).into_par_iter().map(|fold| (fit(part(fold, false)), part(fold, true))).collect();
     let mut held_out_loss = |variance: f64| {
         let scored = folds.par_iter_mut().flat_map_iter(|(fit, held_out)| {
-            fit.solve(variance, TOLERANCE, MAX_ITERATIONS);
-            let weights = fit.feature_weights();
-            held_out.iter().map(move |item| (*item, item.scores(&weights)))
+            fit.solve(variance, ROUGH);
+            let scoring = fit.scoring();
+            held_out.iter().map(move |item| (*item, scoring.scores(item)))
         });
         calibrated_loss(&scored.collect::<Vec<_>>())
     };

@@ -14,7 +14,7 @@ pub struct ListsBuilder {
     grades: Vec<f32>,
     texts: Texts,
     infos: Texts,
-    features: Dictionary,
+    pub(super) features: Dictionary,
     /// Metadata and attachments, which a trained model inherits.
     pub extras: Extras,
 }
@@ -45,7 +45,10 @@ impl ListsBuilder {
             self.features.number(item.features.keys()[feature], item.features.symbols(feature))
         }));
         let info = &item.info;
-        let metadata = serde_json::to_string(&info.metadata).expect("strings are JSON");
+        let metadata = match info.metadata.is_empty() {
+            true => String::new(),
+            false => serde_json::to_string(&info.metadata).expect("strings are JSON"),
+        };
         for field in [&info.id, &info.reference, &info.group, &metadata] {
             self.infos.push(field);
         }

@@ -1,6 +1,4 @@
-use std::collections::BTreeMap;
-
-use super::{Bundle, CandidateLists, Change, ItemInfo, NO_PARENT, Row};
+use super::{Bundle, CandidateLists, Change, ItemInfo, Row};
 
 /// One item of [`CandidateLists`]. Its candidates are numbered from 0.
 #[derive(Clone, Copy)]
@@ -89,25 +87,58 @@ impl<'a> Item<'a> {
         self.grades().windows(2).any(|pair| pair[0] != pair[1])
     }
 
-    /// The values of a candidate's features that vary within the item, sorted by feature.
-    pub fn features(&self, candidate: usize) -> Vec<(u32, f32)> {
-        let lineage: Vec<_> = std::iter::successors(Some(candidate), |&child| {
-            Some(self.rows[child].parent).filter(|&row| row != NO_PARENT).map(|row| row as usize)
-        })
-        .collect();
-        let mut values = BTreeMap::new();
-        for &row in lineage.iter().rev() {
-            for change in self.changes_of(row) {
-                *values.entry(change.bundle).or_insert(0.0) += f64::from(change.by);
-            }
-        }
+    /// For each candidate, the values of its features that vary within the item, sorted by feature.
+    pub fn features(&self) -> Vec<Vec<(u32, f32)>> {
+        self.bundle_values().iter().map(|values| self.unbundle(values)).collect()
+    }
+
+    pub(crate) fn unbundle(&self, values: &[(u32, f32)]) -> Vec<(u32, f32)> {
         let mut features = Vec::new();
-        for (bundle, value) in values.into_iter().filter(|&(_, value)| value != 0.0) {
-            let members = self.bundle(bundle as usize).iter();
-            features.extend(members.map(|&feature| (feature, value as f32)));
+        for &(bundle, value) in values {
+            features.extend(self.bundle(bundle as usize).iter().map(|&feature| (feature, value)));
         }
         features.sort_unstable_by_key(|&(feature, _)| feature);
         features
+    }
+
+    /// For each candidate, its bundles and their values, sorted by bundle.
+    pub(crate) fn bundle_values(&self) -> Vec<Vec<(u32, f32)>> {
+        let mut all: Vec<Vec<(u32, f32)>> = Vec::with_capacity(self.len());
+        for (candidate, row) in self.rows.iter().enumerate() {
+            let mut values = all.get(row.parent as usize).cloned().unwrap_or_default();
+            values
+                .extend(self.changes_of(candidate).iter().map(|change| (change.bundle, change.by)));
+            values.sort_by_key(|&(bundle, _)| bundle);
+            values.dedup_by(|later, first| {
+                first.1 += if later.0 == first.0 { later.1 } else { 0.0 };
+                later.0 == first.0
+            });
+            values.retain(|&(_, value)| value != 0.0);
+            all.push(values);
+        }
+        all
+    }
+
+    /// As [`bundle_values`](Self::bundle_values), with each bundle's least value moved to zero.
+    pub(crate) fn bundle_excesses(&self) -> Vec<Vec<(u32, f32)>> {
+        let mut all = self.bundle_values();
+        let mut least = vec![(0, f32::MAX); self.bundles()];
+        for &(bundle, value) in all.iter().flatten() {
+            let (count, least) = &mut least[bundle as usize];
+            (*count, *least) = (*count + 1, least.min(value));
+        }
+        let shifted =
+            (0..).zip(least).filter(|&(_, (count, least))| count == self.len() || least < 0.0);
+        for (bundle, (_, least)) in shifted {
+            for values in &mut all {
+                match values.binary_search_by_key(&bundle, |&(bundle, _)| bundle) {
+                    Ok(place) => values[place].1 -= least,
+                    Err(place) => values.insert(place, (bundle, -least)),
+                }
+            }
+        }
+        all.iter_mut().for_each(|values| values.retain(|&(_, value)| value != 0.0));
+        all
     }
 
     /// Each candidate's score under a weight for each feature of the lists. The features that do

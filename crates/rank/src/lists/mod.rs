@@ -7,20 +7,24 @@
 //! with the file.
 
 mod builder;
+mod grading;
 mod item;
 mod pack;
+mod sample;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_slice};
 use locute_files::{Format, Stored, StoredWriter, Strings, Table};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
 
 pub use builder::ListsBuilder;
 pub use item::Item;
 pub use pack::{ItemBuilder, PackedItem};
 
+use crate::feature::mix;
 use crate::{Extras, FeatureKey, FeatureNames, Model, Result};
 
 /// What is known about an item, apart from its candidates.
@@ -28,7 +32,7 @@ use crate::{Extras, FeatureKey, FeatureNames, Model, Result};
 pub struct ItemInfo {
     /// Its name in its source.
     pub id: String,
-    /// The text that a person wrote; empty if unknown.
+    /// The text that a person wrote; empty if unknown. Several go on a line each.
     pub reference: String,
     /// Its source, such as a profile.
     pub group: String,
@@ -116,6 +120,25 @@ impl CandidateLists {
 
     /// Writes the lists to a file.
     pub fn save(&self, path: &Path) -> Result<()> {
+        Ok(self.writer().save(path)?)
+    }
+
+    /// Identifies all that a ranker's results depend on.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let tables: [&[u8]; 7] = [
+            cast_slice(&self.starts),
+            cast_slice(&self.rows),
+            cast_slice(&self.changes),
+            cast_slice(&self.bundles),
+            cast_slice(&self.members),
+            cast_slice(&self.grades),
+            cast_slice(&self.keys),
+        ];
+        let texts = self.texts.iter().chain(self.infos.iter()).map(str::as_bytes);
+        tables.into_iter().chain(texts).map(xxh3_64).fold(u64::from(self.ignores_case()), mix)
+    }
+
+    fn writer(&self) -> StoredWriter {
         let mut writer = StoredWriter::new(Self::FORMAT);
         writer.table("starts", &self.starts);
         writer.table("rows", &self.rows);
@@ -128,7 +151,7 @@ impl CandidateLists {
         writer.table("keys", &self.keys);
         self.names.write(&mut writer);
         self.extras.write(&mut writer);
-        Ok(writer.save(path)?)
+        writer
     }
 
     /// The items of all `parts`, in order.
@@ -179,16 +202,6 @@ impl CandidateLists {
     /// The items in order, for all threads.
     pub fn par_items(&self) -> impl IndexedParallelIterator<Item = Item<'_>> {
         (0..self.len()).into_par_iter().map(|index| self.item(index))
-    }
-
-    /// The same lists with other grades: `grade` gets an item and the number of a candidate.
-    #[must_use]
-    pub fn regraded(&self, grade: impl Fn(&Item, usize) -> f32 + Sync) -> Self {
-        let grade = &grade;
-        let grades = self
-            .par_items()
-            .flat_map_iter(|item| (0..item.len()).map(move |candidate| grade(&item, candidate)));
-        Self { grades: grades.collect::<Vec<_>>().into(), ..self.clone() }
     }
 
     /// The weight that `model` gives each feature, for [`Item::scores`].

@@ -49,8 +49,15 @@ impl FeatureSink for ItemBuilder {
     #[inline]
     fn add(&mut self, symbols: &[Symbol], value: f32) {
         assert!(value.is_finite(), "feature {symbols:?} has the value {value}");
+        self.add_keyed(FeatureKey::of(symbols), symbols, value);
+    }
+}
+
+impl ItemBuilder {
+    #[inline]
+    pub(super) fn add_keyed(&mut self, key: FeatureKey, symbols: &[Symbol], value: f32) {
         let start = *self.starts.last().expect("a candidate is begun before its features");
-        let feature = self.features.number(FeatureKey::of(symbols), symbols.iter().copied());
+        let feature = self.features.number(key, symbols.iter().copied());
         match self.last_seen.get_mut(feature as usize) {
             Some(&mut place) if place >= start => return self.values[place].1 += value,
             Some(place) => *place = self.values.len(),
@@ -58,9 +65,7 @@ impl FeatureSink for ItemBuilder {
         }
         self.values.push((feature, value));
     }
-}
 
-impl ItemBuilder {
     /// Begins a candidate. A higher `grade` is better: 1 for preferred and 0 otherwise will do.
     pub fn candidate(&mut self, text: &str, grade: f32) {
         self.texts.push(text.to_owned());

@@ -1,6 +1,7 @@
 //! The model file: weights, their names, and whatever else a ranker needs.
 
 mod builder;
+mod kernel;
 mod mem;
 mod sinks;
 mod table;
@@ -10,9 +11,12 @@ use std::path::Path;
 use locute_files::{Format, Stored, StoredWriter, Table};
 
 pub use builder::ModelBuilder;
+pub use kernel::KernelModel;
+pub(crate) use kernel::{Similarity, SparseVector, Vectors, vectors_of};
+pub use mem::MemExport;
 pub use sinks::{Contribution, Explainer, Scorer};
 
-use crate::{Extras, FeatureKey, FeatureNames, Result, Symbol};
+use crate::{Error, Extras, FeatureKey, FeatureNames, Result, Symbol};
 
 /// A weight for each feature. A candidate's score is the sum of its values times their weights.
 #[derive(Clone)]
@@ -52,6 +56,25 @@ impl Model {
     /// Writes the model file.
     pub fn save(&self, path: &Path) -> Result<()> {
         Ok(self.writer().save(path)?)
+    }
+
+    /// Writes a line with the weight, a tab and the name of each feature, the heaviest first.
+    pub fn save_weights(&self, path: &Path) -> Result<()> {
+        let names = self.names_for_export()?;
+        let mut weights: Vec<_> =
+            (0..names.len()).map(|f| (self.weight(names.key(f)), f)).collect();
+        weights.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+        Ok(locute_files::write_whole(path, |file| {
+            weights.iter().try_for_each(|&(weight, feature)| {
+                writeln!(file, "{weight}\t{}", names.name(feature))
+            })
+        })?)
+    }
+
+    fn names_for_export(&self) -> Result<&FeatureNames> {
+        let problem =
+            "the model was saved without the names of its features, so it cannot be exported";
+        self.names().ok_or_else(|| Error::Unusable(problem.into()))
     }
 
     fn read(stored: &Stored) -> Result<Self> {

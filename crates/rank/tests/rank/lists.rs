@@ -28,8 +28,8 @@ fn constant_features_are_dropped_and_the_others_kept_exactly() {
     ]]);
     assert_eq!([lists.features().name(0), lists.features().name(1)], ["f 1", "f 2"]);
     assert_eq!(lists.features().len(), 2);
-    assert_eq!(lists.item(0).features(0), [(0, 2.0), (1, 1e9)]);
-    assert_eq!(lists.item(0).features(1), [(0, 1.0), (1, 1e-9)]);
+    assert_eq!(lists.item(0).features()[0], [(0, 2.0), (1, 1e9)]);
+    assert_eq!(lists.item(0).features()[1], [(0, 1.0), (1, 1e-9)]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn saved_parts_concatenate_to_the_whole() {
     assert_eq!(joined.keys(), whole.keys());
     assert_eq!((joined.item(5).id(), joined.item(5).text(3)), ("1", "text 1 3"));
     for (a, b) in joined.items().zip(whole.items()) {
-        assert_eq!((a.grades(), a.features(11)), (b.grades(), b.features(11)));
+        assert_eq!((a.grades(), a.features()), (b.grades(), b.features()));
     }
 }
 

@@ -1,0 +1,68 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use locute::files::refuse_overwrite;
+use locute::rank::{Learner, Training, formats};
+
+use crate::options::Threads;
+
+/// Train a ranker
+#[derive(clap::Args)]
+pub(crate) struct Train {
+    /// Treebank folders, candidate stores, TADM events, SVMlight files or JSON Lines
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// Where to write the model
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// Leave out the features' names: the model is smaller, but cannot be exported
+    #[arg(long)]
+    no_names: bool,
+    /// Keep a remark in the model, such as credit="…"; may be repeated
+    #[arg(long, value_name = "NAME=TEXT", value_parser = name_and_text)]
+    metadata: Vec<(String, String)>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    training: Training,
+}
+
+fn name_and_text(argument: &str) -> Result<(String, String), &'static str> {
+    let (name, text) = argument.split_once('=').ok_or("expected NAME=TEXT")?;
+    Ok((name.to_owned(), text.to_owned()))
+}
+
+impl Train {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        self.threads.start()?;
+        refuse_overwrite(&self.output, formats::files(&self.data)?)?;
+        self.train_ranker()?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn train_ranker(self) -> anyhow::Result<()> {
+        self.training.check()?;
+        let lists = formats::read(&self.data)?;
+        let (items, candidates, features) =
+            (lists.len(), lists.candidates(), lists.features().len());
+        eprintln!("read {items} items with {candidates} candidates; {features} features vary");
+        let trained = self.training.train(&lists)?;
+        if self.training.learner != Learner::None {
+            let tuned = if self.training.variance.is_none() { " (tuned)" } else { "" };
+            eprintln!(
+                "trained on {} items: {} features, variance {}{tuned}, objective {:.6} after {} iterations",
+                trained.items,
+                trained.scoring.features(),
+                trained.variance,
+                trained.objective,
+                trained.iterations
+            );
+        }
+        let mut ranker = trained.ranker(!self.no_names);
+        let metadata = &mut ranker.extras_mut().metadata;
+        let used = Training { variance: Some(trained.variance), ..self.training };
+        metadata.insert("training".into(), serde_json::to_string(&used)?);
+        metadata.extend(self.metadata);
+        Ok(ranker.save(&self.output)?)
+    }
+}

@@ -1,0 +1,24 @@
+//! Options that several commands share.
+
+/// How results are printed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Threads {
+    /// Threads; by default one for each core. The output does not depend on it
+    #[arg(short = 'j', long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    /// Starts the threads; call it before any work.
+    pub(crate) fn start(&self) -> anyhow::Result<()> {
+        let count = self.threads.map_or(0, usize::from);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(count).build_global()?)
+    }
+}
