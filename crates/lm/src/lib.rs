@@ -10,7 +10,7 @@
 //! assert!(model.score("the dog sleeps") > model.score("dog the sleeps"));
 //!
 //! let (the, state) = model.advance(model.start(), model.word("the"));
-//! assert_eq!(the + model.finish(state), model.score("the"));
+//! assert!((the + model.finish(state) - model.score("the")).abs() < 1e-5);
 //! # Ok::<(), locute_lm::Error>(())
 //! ```
 

@@ -39,6 +39,8 @@ pub(crate) fn link(mut listings: Vec<Listing>) -> Vec<Level> {
             })
             .collect();
 
+        drop(places);
+
         let mut missing = Vec::new();
         for (&[context, _, _, suffix], words) in linked.iter().zip(listing.words.chunks(depth + 1))
         {

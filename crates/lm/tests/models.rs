@@ -107,6 +107,18 @@ fn every_stored_form_keeps_the_scores() {
 }
 
 #[test]
+fn words_and_whole_sentences_score_alike() {
+    for order in [1, 2, 4, 7] {
+        let model = trained(&Training { order, ..Training::default() });
+        for sentence in sentences(1, 1500, 200).iter().chain(&sentences(2, 200, 300)) {
+            let words = model.words(&sentence.join(" "));
+            let (score, state) = model.advance_over(model.start(), &words);
+            assert!((score + model.finish(state) - model.score_words(&words)).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
 fn bigram_probabilities_follow_the_definitions() {
     let text = [["a", "b"], ["a", "b"], ["a", "c"]];
     // The bigrams have counts 3, 2, 2, 1 and 1, and two of the three after `a` are `a b`.

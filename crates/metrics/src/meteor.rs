@@ -10,7 +10,7 @@ const PENALTY_EXPONENT: i32 = 3;
 const GREATEST_PENALTY: f64 = 0.5;
 
 pub(crate) fn stem(word: &str) -> Token {
-    token(&Stemmer::create(Algorithm::English).stem(word))
+    token(&Stemmer::create(Algorithm::English).stem(&word.replace(['‘', '’', '‛'], "'")))
 }
 
 pub(crate) fn score(hypothesis: &Segment, reference: &Segment) -> f64 {

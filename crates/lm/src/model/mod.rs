@@ -3,11 +3,13 @@
 mod codebook;
 mod pack;
 mod records;
+mod sentences;
 mod store;
-mod tally;
 
 pub use codebook::Precision;
-pub use tally::Tally;
+pub use sentences::Tally;
+
+use std::hint::select_unpredictable;
 
 use crate::vocabulary::Vocabulary;
 use crate::{Corpus, Result, Tokenization, Training, WordId};
@@ -93,24 +95,8 @@ impl Model {
     /// The log10 probability of `word` in `state`, and the state after it.
     #[inline]
     pub fn advance(&self, state: State, word: WordId) -> (f32, State) {
-        let (mut context, mut score) = (state, 0.0);
-        let mut ngram = loop {
-            if let Some(ngram) = self.extend(context, word) {
-                break ngram;
-            }
-            score += self.level(context).backoff(context.slot);
-            context = self.shorten(context);
-        };
-        score += self.level(ngram).probability(ngram.slot);
-        if ngram.length as usize == self.order() {
-            // The longest n-grams save the room of a link to their suffix.
-            let suffix = || self.extend(self.shorten(context), word);
-            ngram = (context.length > 0).then(suffix).flatten().unwrap_or(State::EMPTY);
-        }
-        while ngram.length > 0 && self.level(ngram).is_dead_end(ngram.slot) {
-            ngram = self.shorten(ngram);
-        }
-        (score, ngram)
+        let Match { score, next, .. } = self.longest_match(state, word.0);
+        (score, next)
     }
 
     /// The log10 probability of `words` in `state`, and the state after them.
@@ -127,35 +113,82 @@ impl Model {
         self.advance(state, WordId(self.vocabulary.end)).0
     }
 
-    /// The log10 probability of a sentence, its end included.
-    pub fn score_words(&self, words: &[WordId]) -> f32 {
-        let (score, state) = self.advance_over(self.start(), words);
-        score + self.finish(state)
-    }
-
-    /// Tokenizes a sentence and gives its log10 probability, its end included.
-    pub fn score(&self, sentence: &str) -> f32 {
-        self.score_words(&self.words(sentence))
-    }
-
-    #[inline]
-    fn level(&self, ngram: State) -> &Records {
-        &self.levels[ngram.length as usize - 1]
-    }
-
-    /// The n-gram of `context` and `word`, if the model has it.
-    #[inline]
-    fn extend(&self, context: State, WordId(word): WordId) -> Option<State> {
-        let slot = match context.length as usize {
-            0 => word,
-            length => self.levels[length].find(self.level(context).children(context.slot), word)?,
+    /// Spells out the recursion for the usual lengths, which saves a tenth of a query's time.
+    fn longest_match(&self, State { length, slot }: State, word: u32) -> Match {
+        let one = {
+            #[inline(always)]
+            |slot| self.match_after(1, slot, word, |_| self.unigram(word))
         };
-        Some(State { length: context.length + 1, slot })
+        let two = {
+            #[inline(always)]
+            |slot| {
+                self.match_after(
+                    2,
+                    slot,
+                    word,
+                    #[inline(always)]
+                    |slot| one(slot),
+                )
+            }
+        };
+        let three = {
+            #[inline(always)]
+            |slot| {
+                self.match_after(
+                    3,
+                    slot,
+                    word,
+                    #[inline(always)]
+                    |slot| two(slot),
+                )
+            }
+        };
+        match length {
+            0 => self.unigram(word),
+            1 => one(slot),
+            2 => two(slot),
+            3 => three(slot),
+            _ => self.match_after(length, slot, word, |slot| {
+                self.longest_match(State { length: length - 1, slot }, word)
+            }),
+        }
     }
 
-    /// The n-gram without its first word.
-    #[inline]
-    fn shorten(&self, ngram: State) -> State {
-        State { length: ngram.length - 1, slot: self.level(ngram).suffix(ngram.slot) }
+    #[inline(always)]
+    fn unigram(&self, word: u32) -> Match {
+        let (unigrams, unigram) = (&self.levels[0], State { length: 1, slot: word });
+        let next = select_unpredictable(unigrams.is_dead_end(word), State::EMPTY, unigram);
+        Match { score: unigrams.probability(word), length: 1, next }
     }
+
+    /// Asks memory for the n-grams of all orders on the way down, so that the cache misses overlap.
+    /// On the way up, a short n-gram that is missing saves the wait for the longer ones.
+    #[inline(always)]
+    fn match_after(
+        &self,
+        length: u32,
+        slot: u32,
+        word: u32,
+        match_after_suffix: impl FnOnce(u32) -> Match,
+    ) -> Match {
+        let (contexts, ngrams) = (&self.levels[length as usize - 1], &self.levels[length as usize]);
+        let search = ngrams.seek(contexts.children(slot), word);
+        let backoff = contexts.backoff(slot);
+        let shorter = match_after_suffix(contexts.suffix(slot));
+        if shorter.length == length
+            && let Some(slot) = ngrams.find(search)
+        {
+            let ngram = State { length: length + 1, slot };
+            let next = select_unpredictable(ngrams.is_dead_end(slot), shorter.next, ngram);
+            return Match { score: ngrams.probability(slot), length: ngram.length, next };
+        }
+        Match { score: shorter.score + backoff, ..shorter }
+    }
+}
+
+/// The longest n-gram of a word and some ending of its context.
+struct Match {
+    score: f32,
+    length: u32,
+    next: State,
 }

@@ -8,8 +8,7 @@ use crate::ngrams::Level;
 use crate::{Model, Ngrams};
 
 /// In a shorter run, no guess is off by much.
-const SHORTEST_SPREAD_RUN: usize = 24;
-const NGRAMS_A_SPARE_SLOT: usize = 6;
+const SHORTEST_SPREAD_RUN: usize = 12;
 
 /// Where the n-grams of a level go.
 struct Placement {
@@ -20,7 +19,9 @@ struct Placement {
 }
 
 impl Placement {
-    fn new(level: &Level, contexts: usize, word_scale: u32) -> Self {
+    fn new(level: &Level, contexts: usize, word_scale: u32, precision: Precision) -> Self {
+        // Spare slots buy speed with size, and a model is quantized for its size.
+        let ngrams_a_spare_slot = if precision == Precision::EXACT { 2 } else { 8 };
         let mut slots = Vec::with_capacity(level.len() + 1);
         let (mut runs, mut end) = (Vec::with_capacity(contexts + 1), 0);
         for (context, group) in level.groups() {
@@ -31,7 +32,7 @@ impl Placement {
             if words.len() < SHORTEST_SPREAD_RUN || contexts == 0 {
                 slots.extend(end..end + room);
             } else {
-                room += (words.len() / NGRAMS_A_SPARE_SLOT) as u32;
+                room += (words.len() / ngrams_a_spare_slot) as u32;
                 slots.extend(spread(words, room, word_scale).map(|slot| end + slot));
             }
             end += room;
@@ -70,7 +71,7 @@ impl Model {
         let word_scale = u32::MAX / vocabulary.len() as u32;
         let contexts = |depth: usize| depth.checked_sub(1).map_or(0, |below| levels[below].len());
         let placements: Vec<_> = (levels.par_iter().enumerate())
-            .map(|(depth, level)| Placement::new(level, contexts(depth), word_scale))
+            .map(|(depth, level)| Placement::new(level, contexts(depth), word_scale, precision))
             .collect();
         let levels = (levels.into_par_iter().enumerate())
             .map(|(depth, level)| {

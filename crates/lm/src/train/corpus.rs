@@ -80,7 +80,7 @@ impl Corpus {
     pub(super) fn into_numbered(mut self, training: &Training) -> Result<(Vocabulary, Vec<u32>)> {
         require(!self.text.is_empty(), "there is no sentence to train on")?;
         // Places in a packed model, which has some spare ones, are 32-bit numbers.
-        require(self.text.len() <= 3_000_000_000, "a corpus may have at most 3 billion tokens")?;
+        require(self.text.len() <= 2_000_000_000, "a corpus may have at most 2 billion tokens")?;
         let mut counts = vec![0; self.numbers.len()];
         self.text.iter().for_each(|&number| counts[number as usize] += 1);
 
