@@ -113,44 +113,13 @@ impl Model {
         self.advance(state, WordId(self.vocabulary.end)).0
     }
 
-    /// Spells out the recursion for the usual lengths, which saves a tenth of a query's time.
-    fn longest_match(&self, State { length, slot }: State, word: u32) -> Match {
-        let one = {
-            #[inline(always)]
-            |slot| self.match_after(1, slot, word, |_| self.unigram(word))
-        };
-        let two = {
-            #[inline(always)]
-            |slot| {
-                self.match_after(
-                    2,
-                    slot,
-                    word,
-                    #[inline(always)]
-                    |slot| one(slot),
-                )
-            }
-        };
-        let three = {
-            #[inline(always)]
-            |slot| {
-                self.match_after(
-                    3,
-                    slot,
-                    word,
-                    #[inline(always)]
-                    |slot| two(slot),
-                )
-            }
-        };
-        match length {
+    fn longest_match(&self, context: State, word: u32) -> Match {
+        match context.length {
             0 => self.unigram(word),
-            1 => one(slot),
-            2 => two(slot),
-            3 => three(slot),
-            _ => self.match_after(length, slot, word, |slot| {
-                self.longest_match(State { length: length - 1, slot }, word)
-            }),
+            1 => self.match_after::<1>(context, word),
+            2 => self.match_after::<2>(context, word),
+            3 => self.match_after::<3>(context, word),
+            _ => self.match_after::<0>(context, word),
         }
     }
 
@@ -163,18 +132,19 @@ impl Model {
 
     /// Asks memory for the n-grams of all orders on the way down, so that the cache misses overlap.
     /// On the way up, a short n-gram that is missing saves the wait for the longer ones.
+    /// `LENGTH` is the context's, for the usual ones whose recursion is unrolled, and otherwise 0.
     #[inline(always)]
-    fn match_after(
-        &self,
-        length: u32,
-        slot: u32,
-        word: u32,
-        match_after_suffix: impl FnOnce(u32) -> Match,
-    ) -> Match {
+    fn match_after<const LENGTH: u32>(&self, State { length, slot }: State, word: u32) -> Match {
         let (contexts, ngrams) = (&self.levels[length as usize - 1], &self.levels[length as usize]);
         let search = ngrams.seek(contexts.children(slot), word);
         let backoff = contexts.backoff(slot);
-        let shorter = match_after_suffix(contexts.suffix(slot));
+        let suffix = State { length: length - 1, slot: contexts.suffix(slot) };
+        let shorter = match LENGTH {
+            1 => self.unigram(word),
+            2 => self.match_after::<1>(suffix, word),
+            3 => self.match_after::<2>(suffix, word),
+            _ => self.longest_match(suffix, word),
+        };
         if shorter.length == length
             && let Some(slot) = ngrams.find(search)
         {
