@@ -113,7 +113,8 @@ impl<'a> Prepared<'a> {
         if training.learner == Learner::Mert {
             mert::check_size(self.problem(items.clone()).columns())?;
         }
-        let tuned = || tune::best_variance(&items, |items| self.solver(items));
+        let tuned =
+            || tune::best_variance(self.first_variance(), &items, |items| self.solver(items));
         let variance = training.variance.unwrap_or_else(tuned);
         let stop = Stop { tolerance: training.tolerance, max_iterations: training.max_iterations };
         if training.learner == Learner::Mert {
@@ -125,6 +126,17 @@ impl<'a> Prepared<'a> {
         let mut solver = self.solver(items);
         let minimum = solver.solve(variance, stop);
         trained(solver.scoring(), variance, minimum)
+    }
+
+    /// Where tuning starts: a little below what usually suits the learner.
+    fn first_variance(&self) -> f64 {
+        match &self.training {
+            Training { kernel: Kernel::Polynomial | Kernel::Rbf, .. } => 1.0 / 4.0,
+            Training { penalty: Penalty::L1, .. } => 1.0 / 4.0,
+            Training { ranks: Ranks::Ordinal, .. } => 1.0 / 1024.0,
+            Training { learner: Learner::Svm, .. } => 1.0 / 256.0,
+            _ => 1.0 / 16.0,
+        }
     }
 
     fn loss(&self) -> &dyn Loss {

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::problem::{Fixed, Problem};
-use super::tune::DEFAULT_VARIANCE;
 use super::{Prepared, Selection, Training, gain, grafting};
 use crate::names::split_name;
 use crate::{CandidateLists, Error, FeatureKey, Item, Result};
+
+/// Selection comes before tuning, so it needs a prior of its own unless one is given.
+const SELECTION_VARIANCE: f64 = 4.0;
 
 /// The features that the templates allow to be learned, and the base feature.
 pub(super) fn by_name(
@@ -60,7 +62,7 @@ impl Prepared<'_> {
         }
         let Some(budget) = training.max_features else { return selected };
         let problem = || Problem::new(items.to_vec(), &selected, self.fixed);
-        let variance = training.variance.unwrap_or(DEFAULT_VARIANCE);
+        let variance = training.variance.unwrap_or(SELECTION_VARIANCE);
         let chosen = match training.selection {
             Selection::Gain => gain::select(&problem(), budget, variance),
             Selection::Grafting => grafting::select(self, &problem(), budget, variance),

@@ -8,15 +8,20 @@ use super::problem::Loss;
 use crate::{Item, Scoring};
 
 /// The variance for data that is too small to hold any out.
-pub(super) const DEFAULT_VARIANCE: f64 = 1.0;
+const DEFAULT_VARIANCE: f64 = 1.0;
 const MIN_ITEMS: usize = 20;
 const FOLDS: usize = 5;
 /// Folds are added until this many items are held out.
 const ENOUGH_HELD_OUT: usize = 600;
 const STEP: f64 = 4.0;
 const MAX_STEPS: usize = 8;
-/// A step that gains less than this share is not worth a slower, less regular fit.
-const WORTHWHILE: f64 = 0.002;
+/// The walk ends after this many steps in a row that do not help.
+const PATIENCE: usize = 2;
+/// A step helps if it removes this share of the errors, over the root of the number of items.
+const WORTHWHILE: f64 = 0.3;
+/// At 1 the soft error rewards confidence, and so too little regularization; at infinity it is
+/// exact match, and noisy.
+const SHARPNESS: f64 = 4.0;
 /// A rough fit is enough to compare variances.
 const ROUGH: Stop = Stop { tolerance: 1e-3, max_iterations: 100 };
 
@@ -26,8 +31,9 @@ pub(super) trait Solver: Send {
     fn scoring(&self) -> Scoring;
 }
 
-/// Walks from the default variance in the direction that helps, for as long as it does.
+/// Walks up from the variance `start` for as long as that helps, and down if it never does.
 pub(super) fn best_variance<'a>(
+    start: f64,
     items: &[Item<'a>],
     fit: impl Fn(Vec<Item<'a>>) -> Box<dyn Solver + 'a> + Sync,
 ) -> f64 {
@@ -41,49 +47,55 @@ pub(super) fn best_variance<'a>(
     let folds = (ENOUGH_HELD_OUT * FOLDS).div_ceil(items.len()).min(FOLDS);
     let mut folds: Vec<_> =
         (0..folds).into_par_iter().map(|fold| (fit(part(fold, false)), part(fold, true))).collect();
-    let mut held_out_loss = |variance: f64| {
+    let count: usize = folds.iter().map(|(_, held_out)| held_out.len()).sum();
+    let mut held_out_error = |variance: f64| {
         let scored = folds.par_iter_mut().flat_map_iter(|(fit, held_out)| {
             fit.solve(variance, ROUGH);
             let scoring = fit.scoring();
             held_out.iter().map(move |item| (*item, scoring.scores(item)))
         });
-        calibrated_loss(&scored.collect::<Vec<_>>())
+        soft_error(&scored.collect::<Vec<_>>())
     };
-    let mut best = (DEFAULT_VARIANCE, held_out_loss(DEFAULT_VARIANCE));
+    let mut best = (start, held_out_error(start));
     for step in [STEP, STEP.recip()] {
+        let (mut variance, mut failures) = (start, 0);
         for _ in 0..MAX_STEPS {
-            let loss = held_out_loss(best.0 * step);
-            if loss >= best.1 * (1.0 - WORTHWHILE) {
+            variance *= step;
+            let error = held_out_error(variance);
+            if error < best.1 * (1.0 - WORTHWHILE / (count as f64).sqrt()) {
+                (best, failures) = ((variance, error), 0);
+            } else {
+                failures += 1;
+            }
+            if failures == PATIENCE {
                 break;
             }
-            best = (best.0 * step, loss);
         }
-        if best.0 != DEFAULT_VARIANCE {
+        if best.0 != start {
             break;
         }
     }
     best.0
 }
 
-/// The negative log-likelihood of the preferred candidates, with the scores multiplied by whatever
-/// factor suits them best. Like exact match it ignores the scale of the weights, so it serves every
-/// learner; unlike exact match it is smooth, so a few hundred items suffice.
-fn calibrated_loss(scored: &[(Item, Vec<f64>)]) -> f64 {
-    let loss_and_slope = |factor: f64| {
-        let mut slopes = Vec::new();
-        scored.iter().fold((0.0, 0.0), |(loss, slope), (item, scores)| {
-            slopes.clear();
-            slopes.extend(scores.iter().map(|score| score * factor));
-            let more = Target::Any.differentiate(item, &mut slopes);
-            (loss + more, slope + slopes.iter().zip(scores).map(|(a, b)| a * b).sum::<f64>())
-        })
+/// The expected number of errors if candidates were drawn by their scores, once those are scaled
+/// to fit the items and then sharpened. Like exact match it ignores the scale of the weights, so it
+/// serves every learner; unlike exact match it is smooth, so a few hundred items suffice.
+fn soft_error(scored: &[(Item, Vec<f64>)]) -> f64 {
+    let mut slopes = Vec::new();
+    let mut loss_and_slope = |(item, scores): &(Item, Vec<f64>), factor: f64| {
+        slopes.clear();
+        slopes.extend(scores.iter().map(|score| score * factor));
+        let loss = Target::Any.differentiate(item, &mut slopes);
+        (loss, slopes.iter().zip(scores).map(|(a, b)| a * b).sum::<f64>())
     };
-    let (mut low, mut high, mut loss) = (-6.0, 10.0, 0.0);
-    for _ in 0..11 {
+    // Bisects the logarithm of the factor that makes the preferred candidates most likely.
+    let (mut low, mut high) = (-6.0, 10.0);
+    for _ in 0..12 {
         let middle = f64::midpoint(low, high);
-        let slope;
-        (loss, slope) = loss_and_slope(middle.exp2());
+        let slope: f64 = scored.iter().map(|item| loss_and_slope(item, middle.exp2()).1).sum();
         *(if slope < 0.0 { &mut low } else { &mut high }) = middle;
     }
-    loss
+    let factor = SHARPNESS * low.exp2();
+    scored.iter().map(|item| 1.0 - (-loss_and_slope(item, factor).0).exp()).sum()
 }

@@ -1,5 +1,7 @@
 //! The crate as its users see it.
 
+mod experiments;
+mod formats;
 mod learning;
 mod lists;
 mod model;
