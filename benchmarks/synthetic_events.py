@@ -13,7 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # The items of each degree of ambiguity (the thesis's table 7.14): count, least and mean size.
-AMBIGUITY = [(369, 100, 400.0), (230, 50, 73.5), (1144, 10, 22.5), (868, 5, 6.9), (1310, 2, 3.2)]
+AMBIGUITY = [
+    (369, 100, 400.0),
+    (230, 50, 73.5),
+    (1144, 10, 22.5),
+    (868, 5, 6.9),
+    (1310, 2, 3.2),
+]
 SHARED, PER_ALTERNATIVE, PER_NEIGHBOURS = 100, 15, 13
 
 
@@ -57,16 +63,26 @@ class Synthesizer:
         shared = self.group(SHARED, used)
         parts: dict[tuple[int, ...], tuple[list[int], float]] = {}
         candidates = []
-        for choices in self.random.sample(list(itertools.product(*map(range, widths))), size):
+        for choices in self.random.sample(
+            list(itertools.product(*map(range, widths))), size
+        ):
             keys: list[tuple[int, ...]] = list(enumerate(choices))
-            keys += [(point, *pair) for point, pair in enumerate(itertools.pairwise(choices))]
+            keys += [
+                (point, *pair) for point, pair in enumerate(itertools.pairwise(choices))
+            ]
             for key in keys:
                 if key not in parts:
-                    group = self.group(PER_ALTERNATIVE if len(key) == 2 else PER_NEIGHBOURS, used)
+                    group = self.group(
+                        PER_ALTERNATIVE if len(key) == 2 else PER_NEIGHBOURS, used
+                    )
                     parts[key] = group, sum(self.weights[feature] for feature in group)
             dense = round(self.random.gauss(-20, 2), 2)
-            quality = sum(parts[key][1] for key in keys) + dense / 2 + self.random.gauss(0, 1)
-            candidates.append(Candidate(dense, [shared, *(parts[key][0] for key in keys)], quality))
+            quality = (
+                sum(parts[key][1] for key in keys) + dense / 2 + self.random.gauss(0, 1)
+            )
+            candidates.append(
+                Candidate(dense, [shared, *(parts[key][0] for key in keys)], quality)
+            )
         best = sorted(candidates, key=lambda candidate: -candidate.quality)
         for candidate in best[: self.random.randint(1, max(1, min(size // 2, 6)))]:
             candidate.preferred = True
@@ -89,11 +105,17 @@ def write_events(items: list[list[Candidate]], path: Path, *, graded: bool) -> N
     """Writes TADM events, with each candidate's quality or else 1 and 0 as its grade."""
     with path.open("w") as file:
         for item in items:
-            groups = {id(group): group for candidate in item for group in candidate.groups}
-            texts = {key: "".join(f" {f} 1" for f in group) for key, group in groups.items()}
+            groups = {
+                id(group): group for candidate in item for group in candidate.groups
+            }
+            texts = {
+                key: "".join(f" {f} 1" for f in group) for key, group in groups.items()
+            }
             file.write(f"{len(item)}\n")
             for candidate in item:
-                grade = f"{candidate.quality:.3f}" if graded else int(candidate.preferred)
+                grade = (
+                    f"{candidate.quality:.3f}" if graded else int(candidate.preferred)
+                )
                 count = 1 + sum(map(len, candidate.groups))
                 sparse = "".join(texts[id(group)] for group in candidate.groups)
                 file.write(f"{grade} {count} 0 {candidate.dense}{sparse}\n")
@@ -111,10 +133,16 @@ def write_pairs(items: list[list[Candidate]], path: Path) -> None:
     signs = itertools.cycle([1, -1])
     with path.open("w") as file:
         for item in items:
-            features = [set(itertools.chain(*candidate.groups[1:])) for candidate in item]
+            features = [
+                set(itertools.chain(*candidate.groups[1:])) for candidate in item
+            ]
             texts = {f: (f" {f + 1}:-1", f" {f + 1}:1") for f in set().union(*features)}
             for pair, sign in zip(pairs(item), signs, strict=False):
                 first, second = pair[::sign]
                 has = features[first]
-                sparse = "".join([texts[f][f in has] for f in sorted(has ^ features[second])])
-                file.write(f"{sign} 1:{item[first].dense - item[second].dense:.2f}{sparse}\n")
+                sparse = "".join(
+                    [texts[f][f in has] for f in sorted(has ^ features[second])]
+                )
+                file.write(
+                    f"{sign} 1:{item[first].dense - item[second].dense:.2f}{sparse}\n"
+                )

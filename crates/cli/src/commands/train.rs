@@ -48,7 +48,7 @@ impl Train {
         eprintln!("read {items} items with {candidates} candidates; {features} features vary");
         let trained = self.training.train(&lists)?;
         if self.training.learner != Learner::None {
-            let tuned = if self.training.variance.is_none() { " (tuned)" } else { "" };
+            let tuned = if trained.tuned { " (tuned)" } else { "" };
             eprintln!(
                 "trained on {} items: {} features, variance {}{tuned}, objective {:.6} after {} iterations",
                 trained.items,
@@ -57,10 +57,21 @@ impl Train {
                 trained.objective,
                 trained.iterations
             );
+            if trained.target != self.training.target {
+                eprintln!("tuning chose the target {}", serde_json::json!(trained.target));
+            }
+            anyhow::ensure!(
+                trained.scoring.features() > 0,
+                "no feature got a weight, so the model would rank nothing"
+            );
+            if trained.iterations >= self.training.max_iterations {
+                eprintln!("warning: training stopped at --max-iterations, before it converged");
+            }
         }
         let mut ranker = trained.ranker(!self.no_names);
         let metadata = &mut ranker.extras_mut().metadata;
-        let used = Training { variance: Some(trained.variance), ..self.training };
+        let variance = Some(trained.variance).filter(|&variance| variance > 0.0);
+        let used = Training { variance, target: trained.target, ..self.training };
         metadata.insert("training".into(), serde_json::to_string(&used)?);
         metadata.extend(self.metadata);
         Ok(ranker.save(&self.output)?)

@@ -7,6 +7,7 @@ mod reader;
 mod svmlight;
 mod tadm;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -25,12 +26,22 @@ pub(crate) const NUMBERED_BY_LINE: &str = "numbered by line";
 /// Reads and joins candidate stores, folders of them, TADM events, SVMlight files, JSON Lines and
 /// Moses n-best lists. Each is known by its content.
 pub fn read(paths: &[impl AsRef<Path>]) -> Result<CandidateLists> {
-    let mut parts = Vec::new();
+    let (mut parts, mut attachments) = (Vec::new(), BTreeMap::new());
     for path in files(paths)? {
-        parts.push(match Stored::kind_of(&path) {
-            Some(_) => CandidateLists::open(&path)?,
+        let refuse = |problem| Error::Unusable(format!("{}: {problem}", path.display()));
+        let part = match Stored::kind_of(&path) {
+            Some(kind) if kind == CandidateLists::FORMAT.kind => CandidateLists::open(&path)?,
+            Some(kind) => return Err(refuse(format!("expected candidate lists, found a {kind}"))),
             None => reader::read(&path)?,
-        });
+        };
+        for (name, bytes) in &part.extras.attachments {
+            if **attachments.entry(name.clone()).or_insert_with(|| bytes.clone()) != **bytes {
+                return Err(refuse(format!(
+                    "its features come from another {name} than the earlier data's"
+                )));
+            }
+        }
+        parts.push(part);
     }
     Ok(CandidateLists::concatenate(&parts))
 }

@@ -139,6 +139,10 @@ impl Block {
 
 impl Solver for KernelSvm {
     fn solve(&mut self, cost: f64, stop: Stop) -> Minimum {
+        let mut kernel = self.blocks.iter().flat_map(|block| block.kernel.iter().flatten());
+        if kernel.any(|value| !value.is_finite()) {
+            return Minimum { objective: f64::INFINITY, iterations: 0 };
+        }
         let mut order: Vec<_> = (0..self.blocks.len()).collect();
         let mut minimum = Minimum::default();
         while minimum.iterations < stop.max_iterations {

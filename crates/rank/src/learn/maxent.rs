@@ -7,15 +7,20 @@ use crate::Item;
 impl Loss for Target {
     fn differentiate(&self, item: &Item, scores: &mut [f64]) -> f64 {
         let grades = item.grades();
+        let best = item.best_grade();
         if *self == Self::Any {
-            return any_preferred(grades, item.best_grade(), scores);
+            return any_preferred(grades, best, scores);
         }
-        let total: f64 = grades.iter().map(|&grade| f64::from(grade)).sum();
-        let scale = if *self == Self::Shares { total.recip() } else { 1.0 };
-        let observed: f64 = scores.iter().zip(grades).map(|(s, &grade)| s * f64::from(grade)).sum();
+        let counts = grades.iter().map(|&grade| match self {
+            Self::Each => f64::from(grade == best),
+            _ => f64::from(grade),
+        });
+        let total: f64 = counts.clone().sum();
+        let scale = if *self == Self::Counts { 1.0 } else { total.recip() };
+        let observed: f64 = scores.iter().zip(counts.clone()).map(|(a, b)| a * b).sum();
         let log_sum = softmax(scores);
-        for (probability, &grade) in scores.iter_mut().zip(grades) {
-            *probability = scale * (total * *probability - f64::from(grade));
+        for (probability, count) in scores.iter_mut().zip(counts) {
+            *probability = scale * (total * *probability - count);
         }
         scale * (total * log_sum - observed)
     }

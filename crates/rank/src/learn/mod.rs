@@ -35,8 +35,12 @@ pub struct Trained<'a> {
     pub scoring: Scoring,
     /// The number of items trained on.
     pub items: usize,
-    /// The variance that was given or tuned.
+    /// The prior's variance.
     pub variance: f64,
+    /// The target that was given or tuned, if any.
+    pub target: Option<Target>,
+    /// Whether the variance was tuned, which takes 20 items.
+    pub tuned: bool,
     /// The loss plus the penalty; after minimum error rate training, the score reached.
     pub objective: f64,
     /// The optimizer's iterations in the final fit.
@@ -62,7 +66,7 @@ impl Training {
         }
         if self.learner == Learner::Svm {
             graded = graded.regraded(|item| svm::levels(&item, self.ranks));
-        } else if self.target != Target::Any {
+        } else if matches!(self.target, Some(Target::Counts | Target::Shares)) {
             // Word accuracy and TER can be negative, and a frequency cannot.
             graded = graded.regraded(|item| {
                 let least = item.grades().iter().copied().fold(0.0, f32::min);
@@ -75,6 +79,7 @@ impl Training {
 }
 
 /// Settings, and lists in the form that they call for.
+#[derive(Clone)]
 pub(crate) struct Prepared<'a> {
     training: Training,
     lists: &'a CandidateLists,
@@ -90,21 +95,20 @@ impl<'a> Prepared<'a> {
         let training = &self.training;
         let items = indices.iter().map(|&index| self.graded.item(index));
         let items: Vec<_> = items.filter(Item::offers_choice).collect();
-        let count = items.len();
-        let trained = |scoring, variance, Minimum { objective, iterations }| {
-            Ok(Trained {
-                lists: self.lists,
-                scoring,
-                items: count,
-                variance,
-                objective,
-                iterations,
-            })
+        let mut trained = Trained {
+            lists: self.lists,
+            scoring: Scoring::linear(Vec::new()),
+            items: items.len(),
+            variance: 0.0,
+            target: training.target,
+            tuned: false,
+            objective: 0.0,
+            iterations: 0,
         };
         if training.learner == Learner::None {
-            let weights =
-                Problem::new(Vec::new(), &self.allowed, self.fixed).feature_weights(&[], false);
-            return trained(Scoring::linear(weights), 0.0, Minimum::default());
+            let untrained = Problem::new(Vec::new(), &self.allowed, self.fixed);
+            trained.scoring = Scoring::linear(untrained.feature_weights(&[], false));
+            return Ok(trained);
         }
         if items.is_empty() {
             let problem = "nothing to learn from: no item has a candidate better than another";
@@ -113,19 +117,59 @@ impl<'a> Prepared<'a> {
         if training.learner == Learner::Mert {
             mert::check_size(self.problem(items.clone()).columns())?;
         }
-        let tuned =
-            || tune::best_variance(self.first_variance(), &items, |items| self.solver(items));
-        let variance = training.variance.unwrap_or_else(tuned);
+        trained.tuned = training.variance.is_none() && items.len() >= tune::MIN_ITEMS;
+        (trained.target, trained.variance) = match trained.tuned {
+            true => self.tune(&items),
+            false => (training.target, training.variance.unwrap_or(tune::DEFAULT_VARIANCE)),
+        };
+        let (scoring, Minimum { objective, iterations }) =
+            self.with_target(trained.target).solve(items, trained.variance);
+        if !objective.is_finite() {
+            let problem =
+                "the scores overflow; scale the features down, or lower gamma or the degree";
+            return Err(Error::Unusable(problem.into()));
+        }
+        Ok(Trained { scoring, objective, iterations, ..trained })
+    }
+
+    fn with_target(&self, target: Option<Target>) -> Self {
+        Self { training: Training { target, ..self.training.clone() }, ..self.clone() }
+    }
+
+    /// The best target and variance. `Any` suits preferred candidates that are analyses of one
+    /// text, of which one will do; `Each` suits those that are all good examples.
+    fn tune(&self, items: &[Item]) -> (Option<Target>, f64) {
+        let try_out = |target| {
+            let prepared = self.with_target(target);
+            let solver = |items| prepared.solver(items);
+            let (variance, error) = tune::best_variance(self.first_variance(), items, solver);
+            ((target, variance), error)
+        };
+        let several_preferred = |item: &Item| {
+            let best = item.best_grade();
+            item.grades().iter().filter(|&&grade| grade == best).nth(1).is_some()
+        };
+        let open = self.training.target.is_none() && self.training.learner != Learner::Svm;
+        if !(open && items.iter().any(several_preferred)) {
+            return try_out(self.training.target).0;
+        }
+        let (any, each) =
+            rayon::join(|| try_out(Some(Target::Any)), || try_out(Some(Target::Each)));
+        if any.1 < each.1 { any.0 } else { each.0 }
+    }
+
+    fn solve(&self, items: Vec<Item>, variance: f64) -> (Scoring, Minimum) {
+        let training = &self.training;
         let stop = Stop { tolerance: training.tolerance, max_iterations: training.max_iterations };
         if training.learner == Learner::Mert {
             let mut fit = self.fit(items);
             fit.solve(variance, stop);
             let best = mert::improve(&mut fit, &self.graded, training);
-            return trained(fit.scoring(), variance, best);
+            return (fit.scoring(), best);
         }
         let mut solver = self.solver(items);
         let minimum = solver.solve(variance, stop);
-        trained(solver.scoring(), variance, minimum)
+        (solver.scoring(), minimum)
     }
 
     /// Where tuning starts: a little below what usually suits the learner.
@@ -142,7 +186,7 @@ impl<'a> Prepared<'a> {
     fn loss(&self) -> &dyn Loss {
         match self.training.learner {
             Learner::Svm => &svm::SquaredHinge,
-            _ => &self.training.target,
+            _ => self.training.target.as_ref().unwrap_or(&Target::Any),
         }
     }
 

@@ -39,6 +39,8 @@ choice! {
     Target {
         /// That the choice is one of the preferred candidates, whichever
         Any,
+        /// Each of the preferred candidates alike
+        Each,
         /// Each candidate as if it had been seen as often as its grade says, as in TADM
         Counts,
         /// Each candidate in proportion to its grade, with all items weighing the same
@@ -104,9 +106,9 @@ pub struct Training {
     /// The prior's width, which is an SVM's C: larger regularizes less. Tuned unless given
     #[cfg_attr(feature = "clap", arg(long))]
     pub variance: Option<f64>,
-    /// What MaxEnt makes likely
-    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
-    pub target: Target,
+    /// What MaxEnt makes likely. Unless given, tuning picks `any` or `each`, and without tuning it is `any`
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub target: Option<Target>,
     /// Grade the candidates against the reference, as by word-accuracy, neva, gtm or bleu
     #[cfg_attr(feature = "clap", arg(long, value_name = "METRIC"))]
     pub grade: Option<Metric>,
@@ -169,7 +171,7 @@ impl Default for Training {
             learner: Learner::default(),
             penalty: Penalty::default(),
             variance: None,
-            target: Target::default(),
+            target: None,
             grade: None,
             base: None,
             base_weight: 1.0,
@@ -208,7 +210,7 @@ impl Training {
             (self.sample.is_none_or(|size| size >= 2), "a sample needs at least 2 candidates"),
             (svm || !kernel, "a kernel needs the learner `svm`"),
             (svm || self.ranks == Ranks::Binary, "ordinal ranks need the learner `svm`"),
-            (!svm || self.target == Target::Any, "a target is for the learner `maxent`"),
+            (!svm || self.target.is_none(), "a target is for the learner `maxent`"),
             (kernel || self.gamma.is_none(), "gamma needs a polynomial or RBF kernel"),
             (!kernel || self.penalty == Penalty::L2, "a kernel allows only the penalty `l2`"),
             (!kernel || self.base.is_none(), "a kernel allows no base feature"),

@@ -26,7 +26,8 @@ fn gradients_equal_finite_differences() {
     let graded = random_lists();
     let [binary, ordinal] =
         [Ranks::Binary, Ranks::Ordinal].map(|r| graded.regraded(|item| levels(&item, r)));
-    let cases: [(&CandidateLists, &dyn Loss); 5] = [
+    let cases: [(&CandidateLists, &dyn Loss); 6] = [
+        (&graded, &Target::Each),
         (&graded, &Target::Any),
         (&graded, &Target::Counts),
         (&graded, &Target::Shares),

@@ -8,8 +8,8 @@ use super::problem::Loss;
 use crate::{Item, Scoring};
 
 /// The variance for data that is too small to hold any out.
-const DEFAULT_VARIANCE: f64 = 1.0;
-const MIN_ITEMS: usize = 20;
+pub(super) const DEFAULT_VARIANCE: f64 = 1.0;
+pub(super) const MIN_ITEMS: usize = 20;
 const FOLDS: usize = 5;
 /// Folds are added until this many items are held out.
 const ENOUGH_HELD_OUT: usize = 600;
@@ -31,15 +31,13 @@ pub(super) trait Solver: Send {
     fn scoring(&self) -> Scoring;
 }
 
-/// Walks up from the variance `start` for as long as that helps, and down if it never does.
+/// Walks up from the variance `start` for as long as that helps, and down if it never does. Gives
+/// the best variance, and its error on the held-out items.
 pub(super) fn best_variance<'a>(
     start: f64,
     items: &[Item<'a>],
     fit: impl Fn(Vec<Item<'a>>) -> Box<dyn Solver + 'a> + Sync,
-) -> f64 {
-    if items.len() < MIN_ITEMS {
-        return DEFAULT_VARIANCE;
-    }
+) -> (f64, f64) {
     let part = |fold: usize, held_out: bool| -> Vec<Item<'a>> {
         let chosen = (0..items.len()).filter(|index| (index % FOLDS == fold) == held_out);
         chosen.map(|index| items[index]).collect()
@@ -75,7 +73,7 @@ pub(super) fn best_variance<'a>(
             break;
         }
     }
-    best.0
+    best
 }
 
 /// The expected number of errors if candidates were drawn by their scores, once those are scaled

@@ -26,6 +26,9 @@ impl CandidateLists {
         let scorer = self.text_scorer(metric);
         let sign = if metric.higher_is_better() { 1.0 } else { -1.0 };
         Ok(self.regraded(|item| {
+            if item.reference().is_empty() {
+                return vec![0.0; item.len()];
+            }
             let statistics = (0..item.len()).map(|c| scorer.statistics(item.index(), item.text(c)));
             statistics.map(|statistics| sign * metric.sentence_score(&statistics) as f32).collect()
         }))

@@ -1,5 +1,5 @@
 use locute_rank::{
-    CandidateLists, Evaluation, FeatureKey, Measures, Outcome, Ranker, Symbol, Training,
+    CandidateLists, Evaluation, FeatureKey, Measures, Outcome, Ranker, Symbol, Target, Training,
 };
 use serde_json::json;
 
@@ -135,4 +135,20 @@ fn cut_offs_and_selections_keep_the_right_features() {
     assert_eq!(kept(json!({"max-features": 1, "selection": "relevance"})), [1, 0, 0, 0]);
     assert_eq!(kept(json!({"max-features": 1, "selection": "gain"})), [0, 1, 0, 0]);
     assert_eq!(kept(json!({"max-features": 1, "selection": "grafting"})), [0, 1, 0, 0]);
+}
+
+#[test]
+fn tuning_finds_the_target_that_suits_the_preferred_candidates() {
+    let lists = lists_of(&sample(200, 1));
+    let target = |lists: CandidateLists| Training::default().train(&lists).unwrap().target;
+    let with_an_arbitrary_one = lists.regraded(|item| [&[1.0], &item.grades()[1..]].concat());
+    assert_eq!(target(with_an_arbitrary_one), Some(Target::Any));
+
+    let scoring = Training::default().train(&lists).unwrap().scoring;
+    let the_best_four = lists.regraded(|item| {
+        let scores = scoring.scores(&item);
+        let ahead = |score| scores.iter().filter(|&other| other > score).count();
+        scores.iter().map(|score| f32::from(ahead(score) < 4)).collect()
+    });
+    assert_eq!(target(the_best_four), Some(Target::Each));
 }
