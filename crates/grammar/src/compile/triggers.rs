@@ -1,0 +1,97 @@
+//! Compiles the rules that work on MRSs, and checks that triggers and empty words fit each other.
+
+use rustc_hash::FxHashSet;
+
+use super::builder::Builder;
+use crate::source::{Place, Result, Sources, did_you_mean};
+use crate::tdl::{Step, Tdl};
+use crate::{Cell, Grammar, Heap, MrsRules, RuleSet};
+
+/// A rule's structures. OUTPUT overrides what it shares with INPUT, so the two are built apart.
+pub(super) struct Draft {
+    set: RuleSet,
+    name: String,
+    place: Place,
+    conditions: Vec<Cell>,
+    output: Vec<Cell>,
+}
+
+pub(super) fn draft(builder: &mut Builder) -> Result<Vec<Draft>> {
+    let output_feature = builder.tdl.features.find("OUTPUT").map(Step::Enter);
+    let is_transfer = builder.config.flag("transfer") == Some(true);
+    let mut drafts = Vec::new();
+    for set in RuleSet::ALL {
+        let belongs = |status: &str| {
+            status == set.setting() || is_transfer && set == RuleSet::Transfer && status == "rule"
+        };
+        for definition in builder.with_status(belongs) {
+            let (mut conditions, mut output) = (Vec::new(), Vec::new());
+            let (mut depth, mut in_output) = (0, false);
+            for &(step, place) in &definition.steps {
+                in_output = if depth == 0 { Some(step) == output_feature } else { in_output };
+                let is_value = matches!(step, Step::Type(_) | Step::String(_));
+                conditions.extend((!in_output || !is_value).then_some((step, place)));
+                output.extend((in_output || depth == 0 && is_value).then_some((step, place)));
+                depth += i32::from(matches!(step, Step::Enter(_))) - i32::from(step == Step::Leave);
+            }
+            let mut build = |steps| {
+                let root = builder.build(definition, &builder.describe(steps)?)?;
+                builder.finish(definition, root)
+            };
+            let (conditions, output) = (build(&conditions)?, build(&output)?);
+            drafts.push(Draft {
+                set,
+                name: builder.name(definition).to_owned(),
+                place: definition.place,
+                conditions,
+                output,
+            });
+        }
+    }
+    Ok(drafts)
+}
+
+pub(super) fn finish(
+    grammar: &Grammar,
+    drafts: Vec<Draft>,
+    structures: &mut Vec<Vec<Cell>>,
+    sources: &mut Sources,
+) -> Result<MrsRules> {
+    let (mut rules, mut heap) = (MrsRules::default(), Heap::new(grammar.types()));
+    let lexicon = grammar.lexicon();
+    let empty_words: Vec<&str> =
+        lexicon.ids().filter(|&e| lexicon.entry(e).is_empty()).map(|e| lexicon.name(e)).collect();
+    let mut reported = FxHashSet::default();
+    for Draft { set, name, place, conditions, output } in drafts {
+        let rule = (rules.add(grammar, &mut heap, set, name, [&conditions, &output], structures))
+            .map_err(|why| sources.mistake(place, why))?;
+        if let Some(entry) = rule.trigger()
+            && lexicon.named(entry).is_none()
+            && reported.insert(entry.to_owned())
+        {
+            let hint = did_you_mean(entry, empty_words.iter().copied());
+            sources.warn(
+                place,
+                format!("this trigger names `{entry}`, which is no lexical entry{hint}"),
+            );
+        }
+    }
+    Ok(rules)
+}
+
+/// Warns of each entry that generation can never use.
+pub(super) fn check_empty_words(grammar: &Grammar, tdl: &Tdl, sources: &mut Sources) {
+    let lexicon = grammar.lexicon();
+    let triggered: FxHashSet<&str> =
+        grammar.mrs_rules(RuleSet::Trigger).iter().filter_map(|rule| rule.trigger()).collect();
+    for definition in tdl.definitions.iter().filter(|d| d.status.as_deref() == Some("lex-entry")) {
+        let name = tdl.names.text(definition.name);
+        let entry = lexicon.entry(lexicon.named(name).expect("every entry was compiled"));
+        if entry.is_empty() && !entry.is_ignored_in_generation() && !triggered.contains(name) {
+            let message = format!(
+                "`{name}` has no relations and no trigger names it, so it is never generated"
+            );
+            sources.warn(definition.place, message);
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Finds the ways in which a rule's conditions fit an MRS.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use locute_mrs::{Mrs, Name, Var, normalize_predicate};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::{MrsRule, Part, PredicateTest};
+use crate::{Grammar, Heap, Node, Type};
+
+/// Remembers which of the rules' predicate tests each predicate passes.
+#[derive(Default)]
+pub struct PredicateMemo(FxHashMap<Name, Box<[u64]>>);
+
+impl PredicateMemo {
+    /// Keeps memory flat however many unknown words come.
+    const CAPACITY: usize = 1 << 15;
+
+    fn passed_tests(&mut self, grammar: &Grammar, predicate: &Name) -> Rc<[u64]> {
+        if self.0.len() == Self::CAPACITY {
+            self.0.clear();
+        }
+        let bits = self.0.entry(predicate.clone()).or_insert_with(|| {
+            let bare = normalize_predicate(predicate);
+            // Expressions are written for predicates as the grammar shows them.
+            let shown = grammar
+                .predicate_type(bare)
+                .map(|ty| grammar.predicate_name(grammar.types.name(ty)));
+            let passes = |test: &PredicateTest| match test {
+                PredicateTest::Any => true,
+                PredicateTest::CompatibleWith(name) => {
+                    grammar.predicate_hierarchy().compatible(name, bare)
+                }
+                PredicateTest::Matches(pattern) => {
+                    pattern.is_match(shown.as_ref().unwrap_or(predicate))
+                }
+            };
+            let word = |tests: &[PredicateTest]| {
+                tests.iter().rev().fold(0, |word, test| word << 1 | u64::from(passes(test)))
+            };
+            grammar.summary.mrs_rules.tests.chunks(64).map(word).collect()
+        });
+        bits[..].into()
+    }
+}
+
+/// An internal MRS, prepared for matching.
+pub struct Subject<'a> {
+    pub(super) grammar: &'a Grammar,
+    pub(super) mrs: &'a Mrs,
+    passed_tests: Vec<Rc<[u64]>>,
+    passed_by_any: Vec<u64>,
+    sorts: Vec<Type>,
+    properties: Vec<Vec<(&'a Name, Type)>>,
+}
+
+/// One way in which a rule fits an MRS.
+#[derive(Clone)]
+pub struct Match {
+    pub(super) relations: SmallVec<[usize; 8]>,
+    pub(super) hcons: SmallVec<[usize; 4]>,
+    pub(super) variables: SmallVec<[Option<Var>; 24]>,
+}
+
+impl Match {
+    /// The positions of the relations that INPUT and then CONTEXT matched.
+    pub fn relations(&self) -> &[usize] {
+        &self.relations
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// Prepares an MRS that has the grammar's own sorts and properties.
+    pub fn new(grammar: &'a Grammar, mrs: &'a Mrs, memo: &mut PredicateMemo) -> Self {
+        let ty = |name: &str| grammar.types.named(name).unwrap_or(Type::TOP);
+        let passed_tests: Vec<_> =
+            mrs.relations.iter().map(|r| memo.passed_tests(grammar, &r.predicate)).collect();
+        let words = 0..grammar.summary.mrs_rules.tests.len().div_ceil(64);
+        Self {
+            grammar,
+            mrs,
+            passed_by_any: words
+                .map(|word| passed_tests.iter().fold(0, |any, bits| any | bits[word]))
+                .collect(),
+            passed_tests,
+            sorts: mrs.variables.iter().map(|variable| ty(&variable.sort)).collect(),
+            properties: (mrs.variables.iter())
+                .map(|variable| {
+                    variable.properties.iter().map(|(name, value)| (name, ty(value))).collect()
+                })
+                .collect(),
+        }
+    }
+
+    /// Gives each match of a rule to `found`, until that breaks.
+    pub fn each_match<B>(
+        &self,
+        rule: &MrsRule,
+        mut found: impl FnMut(&Match) -> ControlFlow<B>,
+    ) -> Option<B> {
+        if !rule.conditions.relations.iter().all(|pattern| has(&self.passed_by_any, pattern.test)) {
+            return None;
+        }
+        let variables = smallvec![None; rule.variables.len()];
+        let mut state = Match { relations: SmallVec::new(), hcons: SmallVec::new(), variables };
+        let hooks =
+            [(&rule.conditions.tops, self.mrs.top), (&rule.conditions.indices, self.mrs.index)];
+        for (patterns, var) in hooks {
+            patterns
+                .iter()
+                .all(|&pattern| var.is_none_or(|var| self.bind(rule, &mut state, pattern, var)))
+                .then_some(())?;
+        }
+        let has_filter = !rule.filter.relations.is_empty() || !rule.filter.hcons.is_empty();
+        let flow = self.extend(rule, &rule.conditions, (0, 0), &mut state, &mut |state| {
+            let is_vetoed = || {
+                self.extend(rule, &rule.filter, (0, 0), &mut state.clone(), &mut |_| {
+                    ControlFlow::Break(())
+                })
+            };
+            let mut flagged = rule.variables.iter().zip(&state.variables);
+            if flagged
+                .any(|(pattern, var)| var.is_none() && (pattern.must_equal || pattern.must_subsume))
+                || has_filter && is_vetoed().is_break()
+            {
+                return ControlFlow::Continue(());
+            }
+            found(state)
+        });
+        flow.break_value()
+    }
+
+    /// Matches the rest of `part`, of which `done` relations and handle constraints are matched.
+    fn extend<B>(
+        &self,
+        rule: &MrsRule,
+        part: &Part,
+        done: (usize, usize),
+        state: &mut Match,
+        complete: &mut dyn FnMut(&Match) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let before = state.variables.clone();
+        if let Some(pattern) = part.relations.get(done.0) {
+            for (position, relation) in self.mrs.relations.iter().enumerate() {
+                if !has(&self.passed_tests[position], pattern.test)
+                    || state.relations.contains(&position)
+                {
+                    continue;
+                }
+                // A role that the relation lacks does not block a match.
+                let arguments = pattern
+                    .arguments
+                    .iter()
+                    .filter_map(|(role, wanted)| Some((*wanted, relation.argument(role)?)));
+                let mut pairs = arguments.chain(pattern.label.map(|label| (label, relation.label)));
+                if pattern
+                    .constant
+                    .as_ref()
+                    .zip(relation.constant.as_ref())
+                    .is_none_or(|(a, b)| a == b)
+                    && pairs.all(|(wanted, var)| self.bind(rule, state, wanted, var))
+                {
+                    state.relations.push(position);
+                    self.extend(rule, part, (done.0 + 1, done.1), state, complete)?;
+                    state.relations.pop();
+                }
+                state.variables.copy_from_slice(&before);
+            }
+        } else if let Some(pattern) = part.hcons.get(done.1) {
+            for (position, hcons) in self.mrs.hcons.iter().enumerate() {
+                let mut pairs = pattern.ends.into_iter().zip([hcons.left, hcons.right]);
+                if !state.hcons.contains(&position)
+                    && pairs.all(|(wanted, var)| self.bind(rule, state, wanted, var))
+                {
+                    state.hcons.push(position);
+                    self.extend(rule, part, (done.0, done.1 + 1), state, complete)?;
+                    state.hcons.pop();
+                }
+                state.variables.copy_from_slice(&before);
+            }
+        } else {
+            return complete(state);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn bind(&self, rule: &MrsRule, state: &mut Match, wanted: usize, var: Var) -> bool {
+        if let Some(bound) = state.variables[wanted] {
+            let bridged = |hcons: &locute_mrs::Constraint| {
+                [(bound, var), (var, bound)].contains(&(hcons.left, hcons.right))
+            };
+            return bound == var || self.mrs.hcons.iter().any(bridged);
+        }
+        let (types, pattern, sort) =
+            (&self.grammar.types, &rule.variables[wanted], self.sorts[var.index()]);
+        let sort_fits = match pattern {
+            _ if pattern.must_equal => pattern.sort == sort,
+            _ if pattern.must_subsume => types.subsumes(pattern.sort, sort),
+            _ => types.glb(pattern.sort, sort).is_some(),
+        };
+        state.variables[wanted] = Some(var);
+        sort_fits
+            && pattern.properties.iter().all(|(name, value)| {
+                let found = self.properties[var.index()].iter().find(|(own, _)| *own == name);
+                found.is_none_or(|&(_, own)| types.glb(own, *value).is_some())
+            })
+    }
+}
+
+fn has(bits: &[u64], bit: usize) -> bool {
+    bits[bit / 64] >> (bit % 64) & 1 == 1
+}
+
+impl Grammar {
+    /// Mounts what a trigger says of its entry under a match, given a way to mount the input's variables.
+    pub fn trigger_constraint(
+        &self,
+        heap: &mut Heap,
+        rule: &MrsRule,
+        found: &Match,
+        mut mount_variable: impl FnMut(&mut Heap, Var) -> Node,
+    ) -> Option<Node> {
+        let constraint = rule.trigger_constraint.as_ref()?;
+        let root = heap.mount(self.structures.row(constraint.structure as usize));
+        for (position, var) in constraint.variables.iter().zip(&found.variables) {
+            if let (Some(position), Some(var)) = (position, var) {
+                let (pattern, variable) = (root.at(*position), mount_variable(heap, *var));
+                // The match was made on coarser sorts than the rule's own, and stands in spite of them.
+                let sorts_fit = heap.compatible(heap.type_of(pattern), heap.type_of(variable));
+                (!sorts_fit || heap.unify(pattern, variable)).then_some(())?;
+            }
+        }
+        Some(root.at(constraint.position))
+    }
+}

@@ -1,0 +1,161 @@
+//! A grammar's source files, and messages that point into them.
+
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A mistake in a grammar, or a warning about it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Diagnostic {
+    /// The source file.
+    pub file: PathBuf,
+    /// Counts from 1.
+    pub line: usize,
+    /// Counts characters from 1.
+    pub column: usize,
+    /// The text of that line.
+    pub text: String,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { file, line, column, text, message } = self;
+        writeln!(f, "{}:{line}:{column}: {message}", file.display())?;
+        write!(f, "    {}\n    {:>column$}", text.replace('\t', " "), "^")
+    }
+}
+
+/// Why a grammar could not be compiled or opened.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A mistake at a known place in the sources.
+    #[error("{0}")]
+    Mistake(Box<Diagnostic>),
+    /// A file could not be read.
+    #[error(transparent)]
+    File(#[from] locute_files::Error),
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// A byte in one of the [`Sources`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Place {
+    pub(crate) file: u32,
+    pub(crate) offset: u32,
+}
+
+/// A source file as it was when the grammar was compiled.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fingerprint {
+    path: PathBuf,
+    hash: u64,
+}
+
+impl Fingerprint {
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn is_current(&self) -> bool {
+        read(&self.path).is_ok_and(|text| xxh3_64(text.as_bytes()) == self.hash)
+    }
+}
+
+/// Old grammars have Latin-1 in their comments, so only the TDL reader refuses a replaced byte.
+fn read(path: &Path) -> locute_files::Result<String> {
+    let mut bytes = Vec::new();
+    locute_files::open_text(path)?
+        .read_to_end(&mut bytes)
+        .map_err(locute_files::Error::at(path))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[derive(Default)]
+pub(crate) struct Sources {
+    files: Vec<(PathBuf, std::rc::Rc<str>)>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl Sources {
+    /// Reads a file, and gives the place of its first byte.
+    pub(crate) fn add(&mut self, path: &Path) -> Result<Place> {
+        self.files.push((path.to_owned(), read(path)?.into()));
+        Ok(Place { file: self.files.len() as u32 - 1, offset: 0 })
+    }
+
+    /// Reads a file that is named at `place`, relative to the file of that place.
+    pub(crate) fn add_named(&mut self, name: &str, place: Place) -> Result<Place> {
+        let path = self.resolve(name, place);
+        self.add(&path).map_err(|error| self.mistake(place, format!("cannot read {error}")))
+    }
+
+    pub(crate) fn resolve(&self, name: &str, place: Place) -> PathBuf {
+        self.path(place).with_file_name(name)
+    }
+
+    pub(crate) fn path(&self, place: Place) -> &Path {
+        &self.files[place.file as usize].0
+    }
+
+    pub(crate) fn text(&self, place: Place) -> std::rc::Rc<str> {
+        self.files[place.file as usize].1.clone()
+    }
+
+    pub(crate) fn mistake(&self, place: Place, message: impl Into<String>) -> Error {
+        Error::Mistake(Box::new(self.diagnose(place, message.into())))
+    }
+
+    pub(crate) fn warn(&mut self, place: Place, message: String) {
+        self.warnings.push(self.diagnose(place, message));
+    }
+
+    fn diagnose(&self, place: Place, message: String) -> Diagnostic {
+        let (path, text) = &self.files[place.file as usize];
+        let before = &text[..text.floor_char_boundary(place.offset as usize)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Diagnostic {
+            file: path.clone(),
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+            text: text[line_start..].lines().next().unwrap_or_default().to_owned(),
+            message,
+        }
+    }
+
+    pub(crate) fn fingerprints(&self) -> Vec<Fingerprint> {
+        let fingerprint = |(path, text): &(PathBuf, std::rc::Rc<str>)| Fingerprint {
+            path: std::path::absolute(path).unwrap_or_else(|_| path.clone()),
+            hash: xxh3_64(text.as_bytes()),
+        };
+        self.files.iter().map(fingerprint).collect()
+    }
+}
+
+/// The few `known` names that are spelled most like `name`, nearest first.
+pub fn near_spellings<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    const MOST: usize = 3;
+    let allowed = if name.len() < 12 { 1 } else { 2 };
+    let mut near: Vec<_> = known
+        .filter(|other| other.len().abs_diff(name.len()) <= allowed && *other != name)
+        .map(|other| (strsim::osa_distance(name, other), other))
+        .filter(|&(distance, _)| distance <= allowed)
+        .collect();
+    // Swapped letters are the commonest slip, so the same letters in another order come first.
+    let letters = |text: &str| text.bytes().map(u64::from).sum::<u64>();
+    near.sort_by_key(|&(distance, other)| (distance, letters(other) != letters(name), other));
+    near.into_iter().take(MOST).map(|(_, other)| other).collect()
+}
+
+/// A clause that suggests the nearest of the `known` names, or nothing.
+pub fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    match near_spellings(name, known).as_slice() {
+        [] => String::new(),
+        near => format!("; did you mean `{}`?", near.join("` or `")),
+    }
+}

@@ -1,0 +1,105 @@
+//! Copies a result out of the heap, in the one layout that equal structures share.
+
+use super::{Cell, Heap, Node, Tag, resolve};
+use crate::{Feature, Types};
+
+/// Features whose values an extracted structure leaves open.
+#[derive(Clone, Default)]
+pub struct Restrictor {
+    /// For each layout, a bit for each slot to leave open. A slot past the 64th is always kept,
+    /// which costs some packing and changes no result.
+    at_root: Vec<u64>,
+    below_root: Vec<u64>,
+}
+
+impl Restrictor {
+    /// Leaves some features open at the root alone, and others `everywhere`.
+    pub fn new(types: &Types, at_root: &[Feature], everywhere: &[Feature]) -> Self {
+        let masks = |features: &[Feature]| -> Vec<u64> {
+            let mask = |layout| {
+                let slots = types.layouts.row(layout).iter().zip(0..u64::BITS);
+                slots
+                    .filter(|(feature, _)| features.contains(feature))
+                    .map(|(_, slot)| 1 << slot)
+                    .sum()
+            };
+            (0..types.layouts.len()).map(mask).collect()
+        };
+        Self { at_root: masks(&[at_root, everywhere].concat()), below_root: masks(everywhere) }
+    }
+}
+
+impl Heap {
+    /// Appends the structure below `root` to `out`, and empties the heap. Fails if it is cyclic.
+    #[must_use]
+    pub fn extract_into(
+        &mut self,
+        root: Node,
+        restrictor: &Restrictor,
+        out: &mut Vec<Cell>,
+    ) -> bool {
+        let start = out.len();
+        let (root, cell) = resolve(&self.cells, root.0);
+        let is_acyclic = if cell.is(Tag::Branch) {
+            self.copy_branch(root, &restrictor.at_root, &restrictor.below_root, out)
+        } else {
+            out.push(cell);
+            true
+        };
+        if !is_acyclic {
+            out.truncate(start);
+        }
+        self.clear();
+        is_acyclic
+    }
+
+    /// The structure below `root`, unless it is cyclic. Empties the heap.
+    pub fn extract(&mut self, root: Node, restrictor: &Restrictor) -> Option<Vec<Cell>> {
+        let mut structure = Vec::new();
+        self.extract_into(root, restrictor, &mut structure).then_some(structure)
+    }
+
+    fn copy_branch(
+        &mut self,
+        from: usize,
+        masks: &[u64],
+        below: &[u64],
+        out: &mut Vec<Cell>,
+    ) -> bool {
+        let (header, start) = (self.cells[from], out.len());
+        let layout = usize::from(self.types.layout_of[header.ty().index()]);
+        let mut left_open = masks.get(layout).copied().unwrap_or(0);
+        out.push(header);
+        out.resize(start + 1 + header.slots(), Cell::ANYTHING);
+        self.cells[from] = Cell::BUSY;
+        for slot in 1..=header.slots() {
+            let is_open = left_open & 1 == 1;
+            left_open >>= 1;
+            if is_open {
+                continue;
+            }
+            let (value, cell) = resolve(&self.cells, from + slot);
+            let to = start + slot;
+            out[to] = if cell.is(Tag::Atom) {
+                cell
+            } else if cell.is(Tag::Leaf) {
+                self.cells[value] = Cell::moved(to);
+                cell
+            } else if cell.is(Tag::Moved) {
+                Cell::reference(to, cell.payload() as usize)
+            } else {
+                let reference = Cell::reference(to, out.len());
+                if cell.is(Tag::Busy) {
+                    (self.failed_path, self.failed_types) = (Vec::new(), None);
+                }
+                if cell.is(Tag::Busy) || !self.copy_branch(value, below, below, out) {
+                    self.failed_path.push(self.types.features(header.ty())[slot - 1]);
+                    return false;
+                }
+                reference
+            };
+        }
+        self.cells[from] = Cell::moved(start);
+        true
+    }
+}
