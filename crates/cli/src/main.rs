@@ -1,6 +1,9 @@
 //! The `locute` command: a thin shell over the `locute` library.
 
+mod answers;
 mod commands;
+mod grammar_options;
+mod meanings;
 mod options;
 
 use std::process::ExitCode;

@@ -16,6 +16,13 @@ pub(crate) struct Threads {
 }
 
 impl Threads {
+    pub(crate) fn count(&self) -> usize {
+        self.threads.map_or_else(
+            || std::thread::available_parallelism().map_or(1, usize::from),
+            usize::from,
+        )
+    }
+
     /// Starts the threads; call it before any work.
     pub(crate) fn start(&self) -> anyhow::Result<()> {
         let count = self.threads.map_or(0, usize::from);

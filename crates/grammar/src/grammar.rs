@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use locute_files::{Format, Rows, Stored, StoredWriter, Strings};
+use locute_files::{Format, Rows, Stored, StoredWriter, Strings, Table};
 use locute_mrs::{Semi, Vpm};
 use serde::{Deserialize, Serialize};
 
@@ -103,6 +103,8 @@ pub(crate) struct Summary {
     pub(crate) letter_sets: LetterSets,
     pub(crate) vpm: Option<Vpm>,
     pub(crate) mrs_rules: MrsRules,
+    pub(crate) model_file: Option<std::path::PathBuf>,
+    pub(crate) fingerprint: u64,
     pub(crate) sources: Vec<Fingerprint>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -122,6 +124,7 @@ pub struct Grammar {
     pub(crate) irregulars: Irregulars,
     pub(crate) semi: Option<Semi>,
     pub(crate) summary: Summary,
+    pub(crate) model: Table<u8>,
 }
 
 impl Grammar {
@@ -148,6 +151,7 @@ impl Grammar {
             },
             semi: image.value::<bool>("has SEM-I")?.then(|| Semi::load(image)).transpose()?,
             summary: image.value("summary")?,
+            model: image.table("model")?,
         })
     }
 
@@ -163,6 +167,7 @@ impl Grammar {
         image.value("has SEM-I", &self.semi.is_some());
         self.semi.iter().for_each(|semi| semi.save(&mut image));
         image.value("summary", &self.summary);
+        image.table("model", &self.model);
         image
     }
 
@@ -174,6 +179,32 @@ impl Grammar {
     /// The files that this was compiled from.
     pub fn source_files(&self) -> impl Iterator<Item = &Path> {
         self.summary.sources.iter().map(Fingerprint::path)
+    }
+
+    /// The same grammar without the paths of its files, for an image that goes to other machines.
+    pub fn without_sources(mut self) -> Self {
+        (self.summary.sources, self.summary.warnings, self.summary.model_file) = Default::default();
+        self
+    }
+
+    /// A hash of the sources' content.
+    pub fn fingerprint(&self) -> u64 {
+        self.summary.fingerprint
+    }
+
+    /// The file that `maxent-model` names.
+    pub fn model_file(&self) -> Option<&Path> {
+        self.summary.model_file.as_deref()
+    }
+
+    /// Keeps a ranking model, in whatever form, in this grammar's image.
+    pub fn attach_model(&mut self, bytes: Vec<u8>) {
+        self.model = bytes.into();
+    }
+
+    /// What [`attach_model`](Self::attach_model) was given.
+    pub fn attached_model(&self) -> Option<&[u8]> {
+        (!self.model.is_empty()).then_some(&self.model)
     }
 
     /// What the compiler found doubtful.

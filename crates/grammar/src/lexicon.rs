@@ -114,6 +114,11 @@ impl Lexicon {
         self.spellings.row(entry.0 as usize)
     }
 
+    /// How much an entry's definition says beyond naming its type.
+    pub fn complexity(&self, entry: EntryId) -> usize {
+        self.descriptions.row(entry.0 as usize).len()
+    }
+
     /// Builds an entry's sign.
     pub fn build(&self, entry: EntryId, heap: &mut Heap) -> Node {
         let sign = heap.add(Type::TOP);

@@ -83,8 +83,17 @@ impl Grammar {
         Ok(node)
     }
 
+    /// The sort and the properties of a variable's node, in the grammar's own terms.
+    pub fn read_variable(&self, node: View) -> Variable {
+        let mut properties = Vec::new();
+        self.each_property(node, &mut Vec::new(), &mut |path, value| {
+            properties.push((self.property_name(path), self.types.name(value.ty()).into()));
+        });
+        Variable { sort: self.types.name(node.ty()).into(), number: 0, properties }
+    }
+
     /// Visits the values at the ends of a variable's paths.
-    pub(crate) fn each_property(
+    pub fn each_property(
         &self,
         node: View,
         path: &mut Vec<Feature>,
@@ -116,7 +125,7 @@ impl Grammar {
     }
 
     /// The features of a relation that hold its arguments.
-    pub(crate) fn roles(&self, relation: Type) -> impl Iterator<Item = Feature> {
+    pub fn roles(&self, relation: Type) -> impl Iterator<Item = Feature> {
         let shape = self.shape();
         self.types.features(relation).iter().copied().filter(|&feature| {
             ![shape.predicate, shape.label].contains(&Some(feature))
@@ -233,19 +242,11 @@ impl MrsReader<'_> {
     fn variable(&mut self, node: Node) -> Var {
         let node = self.heap.identity(node);
         *self.seen.entry(node).or_insert_with(|| {
-            let var = self.mrs.add_variable(self.heap.name(self.heap.type_of(node)));
-            let properties = &mut self.mrs[var].properties;
-            self.grammar.each_property(
-                self.heap.view(node),
-                &mut Vec::new(),
-                &mut |path, value| {
-                    properties.push((
-                        self.grammar.property_name(path),
-                        self.heap.name(value.ty()).into(),
-                    ));
-                },
-            );
-            var
+            let number = self.mrs.variables.len() as u32;
+            self.mrs
+                .variables
+                .push(Variable { number, ..self.grammar.read_variable(self.heap.view(node)) });
+            Var(number)
         })
     }
 }

@@ -128,6 +128,12 @@ impl Sources {
         }
     }
 
+    pub(crate) fn content_hash(&self) -> u64 {
+        self.files
+            .iter()
+            .fold(0, |hash, (_, text)| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), hash))
+    }
+
     pub(crate) fn fingerprints(&self) -> Vec<Fingerprint> {
         let fingerprint = |(path, text): &(PathBuf, std::rc::Rc<str>)| Fingerprint {
             path: std::path::absolute(path).unwrap_or_else(|_| path.clone()),

@@ -1,8 +1,29 @@
 //! Locute finds the sentences that express a meaning, and picks the one a person would write.
 
+mod answer;
+mod batch;
+mod error;
+mod generate;
+mod grammars;
+mod markup;
+mod ranking;
+mod replay;
+pub mod treebank;
+
+pub use answer::{Answer, Status};
+pub use batch::map_in_order;
+pub use error::{Error, Result};
+pub use generate::{Generator, Session};
+pub use grammars::{compile_grammar, english, open_grammar};
+pub use locute_chart as chart;
+pub use locute_chart::{Realization, Search};
 pub use locute_files as files;
+pub use locute_grammar as grammar;
 pub use locute_lm as lm;
 pub use locute_metrics as metrics;
 pub use locute_mrs as mrs;
 pub use locute_rank as rank;
 pub use locute_tsdb as tsdb;
+pub use markup::plain_text;
+pub use ranking::RealizationRanker;
+pub use replay::replay;

@@ -1,18 +1,26 @@
 //! One module for each command.
 
+mod compile;
 mod evaluate;
 mod experiment;
 mod export;
+mod generate;
 mod judge;
 mod lm;
+mod replay;
 mod rerank;
 mod score;
 mod train;
+mod treebank;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Generate(generate::Generate),
+    Compile(compile::Compile),
+    Replay(replay::Replay),
+    Treebank(treebank::Treebank),
     Train(train::Train),
     Evaluate(evaluate::Evaluate),
     Experiment(experiment::Experiment),
@@ -29,6 +37,10 @@ impl Command {
     /// An error means that nothing could run; exit status 1 that some input gave no result.
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Generate(command) => command.run(),
+            Self::Compile(command) => command.run(),
+            Self::Replay(command) => command.run(),
+            Self::Treebank(command) => command.run(),
             Self::Train(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Experiment(command) => command.run(),

@@ -49,6 +49,8 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
         letter_sets: LetterSets(tdl.letter_sets.iter().cloned().collect()),
         vpm,
         mrs_rules: MrsRules::default(),
+        model_file: model_file(&config, &mut sources),
+        fingerprint: sources.content_hash(),
         sources: Vec::new(),
         warnings: Vec::new(),
     };
@@ -59,6 +61,7 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
         irregulars,
         semi,
         summary,
+        model: Default::default(),
     };
     grammar.summary.mrs_rules = triggers::finish(&grammar, drafts, &mut structures, &mut sources)?;
     grammar.structures = structures.iter().collect();
@@ -122,6 +125,16 @@ fn semi(config: &Config, sources: &mut Sources) -> Result<Option<Semi>> {
         sources.add(file)?;
     }
     Ok(Some(semi))
+}
+
+/// Grammars are often passed around without their large models, and work without them.
+fn model_file(config: &Config, sources: &mut Sources) -> Option<std::path::PathBuf> {
+    let place = config.place("maxent-model");
+    let added = sources.add(&sources.resolve(config.value("maxent-model")?, place));
+    let start = added
+        .map_err(|error| sources.warn(place, format!("there is no model: cannot read {error}")))
+        .ok()?;
+    Some(sources.path(start).to_owned())
 }
 
 fn check_roots(grammar: &Grammar, config: &Config, sources: &mut Sources) {

@@ -150,8 +150,9 @@ impl Types {
         (slot != NO_SLOT).then_some(slot.into())
     }
 
+    /// The structure of one cell that stands for a type.
     #[inline]
-    pub(crate) fn leaf(&self, ty: Type) -> Cell {
+    pub fn leaf(&self, ty: Type) -> Cell {
         self.leaves.get(ty.index()).copied().unwrap_or(Cell::atom(ty))
     }
 

@@ -1,0 +1,237 @@
+//! Applies syntactic rules, one daughter at a time.
+//!
+//! An unfinished edge keeps no structure, only its probe: most are never completed, and unifying
+//! a rule with a daughter again costs less than copying the result would.
+
+use locute_grammar::{Cell, Node, Rule, View};
+use smallvec::SmallVec;
+
+use super::{Active, Chart, EdgeId, EdgeState, Origin, Shelf, Space, Step};
+use crate::engine::RuleStructure;
+use crate::quick_check::Role;
+use crate::store::Sign;
+
+/// The position among a rule's daughters of the one that is found `nth`.
+fn nth_daughter(rule: &Rule, nth: usize) -> usize {
+    if rule.key + nth < rule.arity { rule.key + nth } else { rule.arity - 1 - nth }
+}
+
+fn shelf(shelves: &mut Vec<Shelf>, number: usize) -> &mut Shelf {
+    shelves.resize_with(shelves.len().max(number + 1), Shelf::default);
+    &mut shelves[number]
+}
+
+impl<'g, S: Space> Chart<'_, 'g, S> {
+    pub(super) fn offer(&mut self, id: EdgeId) {
+        if self.edges[id as usize].state != EdgeState::Waiting {
+            return;
+        }
+        self.edges[id as usize].state = EdgeState::Offered;
+        let probe = *self.current_probe(id);
+        let sign = View::new(
+            self.engine.grammar.types(),
+            &self.engine.store[self.edges[id as usize].sign],
+        );
+        let mut actives = Vec::new();
+        for number in self.space.shelves_of(probe.cover, sign) {
+            shelf(&mut self.finished_shelves, number).push(probe, id);
+            shelf(&mut self.active_shelves, number).select(&probe, &mut actives);
+        }
+        for active in actives {
+            self.propose(Step::Extend { active, edge: id });
+        }
+        for rule in self.rules_for(&probe, false) {
+            self.propose(Step::Start { rule, edge: id });
+        }
+    }
+
+    fn definition(&self, rule: u32) -> &'g Rule {
+        &self.engine.grammar.rules()[self.rules[rule as usize].rule as usize]
+    }
+
+    fn structure(&self, rule: u32) -> &RuleStructure {
+        &self.rules[rule as usize].searched
+    }
+
+    /// The position in the rule's structure of the daughter that is found `nth`.
+    fn position(&self, rule: u32, nth: usize) -> u32 {
+        self.structure(rule).daughters[nth_daughter(self.definition(rule), nth)]
+    }
+
+    /// Whether an edge could be a daughter, by the type that it had before it was generalized.
+    fn has_fitting_type(&mut self, rule: u32, position: u32, edge: EdgeId) -> bool {
+        let wanted =
+            View::at(self.engine.grammar.types(), &self.structure(rule).cells, position as usize)
+                .ty();
+        self.engine.heap.compatible(wanted, self.edges[edge as usize].ty)
+    }
+
+    fn mount_rule(&mut self, rule: u32) -> Node {
+        let structure = &self.rules[rule as usize].searched;
+        self.engine.heap.clear();
+        self.engine.heap.mount(&structure.cells)
+    }
+
+    fn attach(&mut self, daughter: Node, edge: EdgeId) -> bool {
+        let sign = self.engine.heap.mount(&self.engine.store[self.edges[edge as usize].sign]);
+        self.engine.heap.unify(daughter, sign)
+    }
+
+    /// Tries an edge as a rule's key daughter.
+    pub(super) fn start(&mut self, rule: u32, edge: EdgeId) {
+        let position = self.position(rule, 0);
+        if !self.has_fitting_type(rule, position, edge) {
+            return;
+        }
+        let mother = self.mount_rule(rule);
+        if self.attach(mother.at(position), edge) {
+            let cover = self.rules[rule as usize].cover | self.edges[edge as usize].cover;
+            self.advance(mother, Active { rule, found: SmallVec::from_slice(&[edge]), cover });
+        } else {
+            let used = self.rules[rule as usize].clone();
+            self.study_failure(&used.searched.cells, position, self.edges[edge as usize].sign);
+        }
+    }
+
+    /// Tries an edge as an unfinished edge's next daughter.
+    pub(super) fn extend(&mut self, id: u32, edge: EdgeId) {
+        let Active { rule, ref found, cover } = self.actives[id as usize];
+        let (mut found, position) = (found.clone(), self.position(rule, found.len()));
+        if !self.has_fitting_type(rule, position, edge) {
+            return;
+        }
+        let mother = self.restore(id);
+        if self.attach(mother.at(position), edge) {
+            found.push(edge);
+            self.advance(
+                mother,
+                Active { rule, found, cover: cover | self.edges[edge as usize].cover },
+            );
+        } else {
+            let snapshot = std::mem::take(&mut self.snapshot.1);
+            self.study_failure(&snapshot, position, self.edges[edge as usize].sign);
+            self.snapshot.1 = snapshot;
+        }
+    }
+
+    /// Puts an unfinished edge in the heap.
+    fn restore(&mut self, id: u32) -> Node {
+        if self.snapshot.0 == Some(id) {
+            self.engine.heap.clear();
+            return self.engine.heap.mount(&self.snapshot.1);
+        }
+        let rule = self.actives[id as usize].rule;
+        let mother = self.mount_rule(rule);
+        for nth in 0..self.actives[id as usize].found.len() {
+            let unified = self
+                .attach(mother.at(self.position(rule, nth)), self.actives[id as usize].found[nth]);
+            debug_assert!(unified, "it unified before");
+        }
+        self.take_snapshot(id);
+        mother
+    }
+
+    fn take_snapshot(&mut self, id: u32) {
+        self.snapshot.0 = Some(id);
+        self.snapshot.1.clear();
+        self.snapshot.1.extend_from_slice(self.engine.heap.cells());
+    }
+
+    /// Goes on from a rule that has just taken a daughter in the heap.
+    fn advance(&mut self, mother: Node, active: Active) {
+        let definition = self.definition(active.rule);
+        if active.found.len() == definition.arity {
+            let Active { rule, found, cover } = active;
+            let mut daughters = found.clone();
+            found
+                .into_iter()
+                .enumerate()
+                .for_each(|(nth, edge)| daughters[nth_daughter(definition, nth)] = edge);
+            if let Some(ty) = self.draft_edge(mother) {
+                self.add_drafted_edge(Origin::Rule(rule, daughters), cover, ty);
+            }
+            return;
+        }
+        let id = self.actives.len() as u32;
+        let position = self.position(active.rule, active.found.len());
+        let engine = &mut *self.engine;
+        let daughter = engine.heap.view(mother.at(position));
+        let probe =
+            engine.quick_check.probe(engine.grammar.types(), daughter, active.cover, Role::Want);
+        let is_rightward = nth_daughter(definition, active.found.len()) > definition.key;
+        let mut edges = Vec::new();
+        for number in self.space.shelves_for(active.cover, daughter, is_rightward) {
+            shelf(&mut self.active_shelves, number).push(probe, id);
+            shelf(&mut self.finished_shelves, number).select(&probe, &mut edges);
+        }
+        self.actives.push(active);
+        self.counts.active_edges += 1;
+        self.space.guide().into_iter().for_each(|guide| guide.add_active());
+        if !edges.is_empty() {
+            self.take_snapshot(id);
+        }
+        for edge in edges {
+            self.propose(Step::Extend { active: id, edge });
+        }
+    }
+
+    /// Lets the quick check learn why `sign` did not unify with the node at `position`.
+    pub(super) fn study_failure(&mut self, structure: &[Cell], position: u32, sign: Sign) {
+        let engine = &mut *self.engine;
+        self.counts.failures += 1;
+        if engine.quick_check.is_curious() {
+            let types = engine.grammar.types();
+            let wanted = View::at(types, structure, position as usize);
+            engine.quick_check.learn(types, wanted, View::new(types, &engine.store[sign]));
+        }
+    }
+}
+
+/// For saying why a search failed.
+impl<'g, S: Space> Chart<'_, 'g, S> {
+    pub(crate) fn active_cover(&self, id: u32) -> crate::set::Set {
+        self.actives[id as usize].cover
+    }
+
+    /// An unfinished edge's rule and key daughter.
+    pub(crate) fn active_parts(&self, id: u32) -> (&'g Rule, EdgeId) {
+        let active = &self.actives[id as usize];
+        (self.definition(active.rule), active.found[0])
+    }
+
+    /// Puts an unfinished edge in the heap, and gives its next daughter.
+    pub(crate) fn wanted_daughter(&mut self, id: u32) -> Node {
+        let position =
+            self.position(self.actives[id as usize].rule, self.actives[id as usize].found.len());
+        self.restore(id).at(position)
+    }
+
+    /// In how many places an edge clashes with an unfinished edge's next daughter, and the first.
+    pub(crate) fn clashes(
+        &mut self,
+        id: u32,
+        edge: EdgeId,
+    ) -> Option<(usize, locute_grammar::Clash)> {
+        let (daughter, types) = (self.wanted_daughter(id), self.engine.grammar.types());
+        let offered = View::new(types, &self.engine.store[self.edges[edge as usize].sign]);
+        let mut places = 0;
+        self.engine.heap.view(daughter).walk(&mut Vec::new(), &mut |path, wanted| {
+            places += usize::from(
+                offered
+                    .get_path(path)
+                    .is_some_and(|own| types.glb(own.ty(), wanted.ty()).is_none()),
+            );
+        });
+        (!self.attach(daughter, edge)).then(|| (places, self.engine.heap.clash()))
+    }
+
+    /// The words of an edge's first derivation.
+    pub(crate) fn some_words(&self, edge: EdgeId) -> String {
+        match &self.edges[edge as usize].origins[0] {
+            Origin::Word(word) => self.words[*word as usize].form.to_string(),
+            Origin::Rule(_, daughters) => {
+                daughters.iter().map(|&edge| self.some_words(edge)).collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! The packed chart: words, edges, and the agenda that combines them.
+//!
+//! Lexical rules apply to whole signs, one [`Word`] at a time. Each word then enters the chart as an
+//! [`Edge`], whose sign is restricted so that derivations which combine alike share one edge.
+
+mod combine;
+mod pack;
+mod wholes;
+mod words;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use locute_grammar::{Cell, EntryId, Type, View};
+use locute_mrs::Name;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(crate) use self::wholes::Daughters;
+use self::wholes::Wholes;
+use crate::engine::{Engine, RuleUse};
+use crate::limits::Budget;
+use crate::quick_check::Probe;
+use crate::set::Set;
+use crate::store::Sign;
+
+pub(crate) type EdgeId = u32;
+pub(crate) type WordId = u32;
+pub(crate) type Shelves = SmallVec<[usize; 2]>;
+
+/// What generation and parsing see differently: which edges can meet, and which are of use.
+pub(crate) trait Space {
+    /// Where to file a finished edge. It is tried with the unfinished ones on the same shelves.
+    fn shelves_of(&self, cover: Set, sign: View) -> Shelves;
+
+    /// Where to file an unfinished edge whose next daughter lies to its right or its left.
+    fn shelves_for(&self, cover: Set, daughter: View, is_rightward: bool) -> Shelves;
+
+    /// Whether an edge can be part of a complete result.
+    fn admits(&mut self, cover: Set, sign: &[Cell]) -> bool;
+
+    /// Whether a word may be used.
+    fn admits_word(&self, word: &Word) -> bool;
+
+    /// Whether a phrase's whole sign, just made of these `daughters`, can be part of a result.
+    fn admits_whole(
+        &mut self,
+        engine: &mut Engine,
+        cover: Set,
+        sign: Sign,
+        daughters: &[Sign],
+    ) -> bool;
+
+    /// What orders the search, unless it is to be exhaustive.
+    fn guide(&mut self) -> Option<&mut dyn Guide>;
+}
+
+/// A step that the search may take. Rules are positions in [`Chart::rules`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Step {
+    /// Put a word in the chart, and look for lexical rules for it.
+    Enter(WordId),
+    /// Apply a lexical rule.
+    Derive { rule: u32, word: WordId },
+    /// Look for rules and unfinished edges that an edge could be a daughter of.
+    Offer(EdgeId),
+    /// Make an edge the key daughter of a rule.
+    Start { rule: u32, edge: EdgeId },
+    /// Make an edge the next daughter of an unfinished edge.
+    Extend { active: u32, edge: EdgeId },
+}
+
+/// Says which steps to take first, and is told what came of them.
+pub(crate) trait Guide {
+    /// No less than zero. The cheapest step is taken next.
+    fn cost(&mut self, step: Step) -> f32;
+
+    /// The next word has been made: an entry, or by the step that is under way.
+    fn add_word(&mut self, word: &Word);
+
+    /// The step that is under way has made the next unfinished edge.
+    fn add_active(&mut self);
+
+    /// The step that is under way has made the next edge, or has been packed into an older one.
+    fn add_origin(&mut self, origin: &Origin, new_edge: Option<View>);
+
+    /// A step is under way from now on.
+    fn take(&mut self, step: Step);
+}
+
+/// A lexical entry with some lexical rules applied.
+pub(crate) struct Word {
+    pub(crate) entry: EntryId,
+    /// The last lexical rule, as a position in [`Chart::rules`], and what it applied to.
+    pub(crate) from: Option<(u32, WordId)>,
+    /// With all that the input says unified in.
+    pub(crate) sign: Sign,
+    /// What trees are built with; for a derived word, the unpacker works it out.
+    pub(crate) whole: Option<Sign>,
+    pub(crate) cover: Set,
+    pub(crate) form: Name,
+    /// Its restricted sign, once it is in the chart.
+    packed: Option<Sign>,
+}
+
+/// One way to derive an edge.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    Word(WordId),
+    /// A position in [`Chart::rules`], and the daughters from left to right.
+    Rule(u32, SmallVec<[EdgeId; 2]>),
+}
+
+pub(crate) struct Edge {
+    pub(crate) cover: Set,
+    pub(crate) sign: Sign,
+    pub(crate) origins: SmallVec<[Origin; 1]>,
+    /// The type that its first sign had before it was generalized.
+    pub(crate) ty: Type,
+    class: u16,
+    probe: Probe,
+    probe_version: u32,
+    state: EdgeState,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum EdgeState {
+    Waiting,
+    Offered,
+    /// A more general edge took over its derivations.
+    Replaced,
+}
+
+/// A rule with some of its daughters: the key, then those to its right, then those to its left.
+struct Active {
+    rule: u32,
+    found: SmallVec<[EdgeId; 2]>,
+    cover: Set,
+}
+
+/// Probes side by side, for scanning, and whose they are.
+#[derive(Default)]
+struct Shelf {
+    probes: Vec<Probe>,
+    owners: Vec<u32>,
+}
+
+impl Shelf {
+    fn push(&mut self, probe: Probe, owner: u32) {
+        self.probes.push(probe);
+        self.owners.push(owner);
+    }
+
+    /// Appends the owners of the probes that `probe` admits.
+    fn select(&self, probe: &Probe, owners: &mut Vec<u32>) {
+        let start = owners.len();
+        probe.select(&self.probes, owners);
+        owners[start..].iter_mut().for_each(|position| *position = self.owners[*position as usize]);
+    }
+}
+
+/// What a search did, counted in steps that are the same on every machine.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Counts {
+    /// Entries and results of lexical rules.
+    pub words: usize,
+    /// Finished edges, after packing.
+    pub edges: usize,
+    /// Unfinished edges.
+    pub active_edges: usize,
+    /// Signs that were copied.
+    pub copies: usize,
+    /// Unifications that failed; this one depends on what the quick check has learned.
+    pub failures: usize,
+}
+
+impl Counts {
+    /// The measure of work that bounds the default search.
+    pub fn effort(&self) -> usize {
+        self.copies + self.active_edges
+    }
+}
+
+pub(crate) struct Chart<'e, 'g, S> {
+    pub(crate) engine: &'e mut Engine<'g>,
+    pub(crate) space: S,
+    pub(crate) rules: Vec<Rc<RuleUse>>,
+    pub(crate) words: Vec<Word>,
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) counts: Counts,
+    /// The rules that were stopped from feeding themselves.
+    pub(crate) cycles: Vec<u32>,
+    actives: Vec<Active>,
+    by_cover: FxHashMap<Set, Vec<EdgeId>>,
+    finished_shelves: Vec<Shelf>,
+    active_shelves: Vec<Shelf>,
+    /// What the key daughters of the syntactic rules want, and those of the lexical rules.
+    rule_shelves: [Shelf; 2],
+    rule_shelves_version: Option<u32>,
+    /// By the bits of their costs, which order as the costs do.
+    agenda: BinaryHeap<Reverse<(u32, Step)>>,
+    pub(crate) budget: Budget,
+    pub(crate) wholes: Wholes,
+    /// The heap as it is once this unfinished edge has its daughters.
+    snapshot: (Option<u32>, Vec<Cell>),
+}
+
+impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
+    pub(crate) fn new(
+        engine: &'e mut Engine<'g>,
+        space: S,
+        rules: Vec<Rc<RuleUse>>,
+        budget: Budget,
+    ) -> Self {
+        Self {
+            engine,
+            space,
+            rules,
+            words: Vec::new(),
+            edges: Vec::new(),
+            counts: Counts::default(),
+            cycles: Vec::new(),
+            actives: Vec::new(),
+            by_cover: FxHashMap::default(),
+            finished_shelves: Vec::new(),
+            active_shelves: Vec::new(),
+            rule_shelves: Default::default(),
+            rule_shelves_version: None,
+            agenda: BinaryHeap::new(),
+            budget,
+            wholes: Wholes::default(),
+            snapshot: (None, Vec::new()),
+        }
+    }
+
+    /// The cost of the next step, if there is one and the budget allows it.
+    pub(crate) fn next_cost(&mut self) -> Option<f32> {
+        self.may_go_on()
+            .then(|| self.agenda.peek())?
+            .map(|Reverse((cost, _))| f32::from_bits(*cost))
+    }
+
+    /// Takes the next step.
+    pub(crate) fn step(&mut self) {
+        if let Some(Reverse((_, step))) = self.agenda.pop() {
+            self.space.guide().into_iter().for_each(|guide| guide.take(step));
+            self.take(step);
+        }
+    }
+
+    fn take(&mut self, step: Step) {
+        match step {
+            Step::Enter(word) => self.enter(word),
+            Step::Derive { rule, word } => self.derive(rule, word),
+            Step::Offer(edge) => self.offer(edge),
+            Step::Start { rule, edge } => self.start(rule, edge),
+            Step::Extend { active, edge } => self.extend(active, edge),
+        }
+    }
+
+    /// With a guide, queues a step; without one, takes it at once.
+    fn propose(&mut self, step: Step) {
+        if let Some(guide) = self.space.guide() {
+            self.agenda.push(Reverse((guide.cost(step).to_bits(), step)));
+        } else if self.may_go_on() {
+            self.take(step);
+        }
+    }
+
+    /// Goes on from what a step has just made. Without a guide, small things go first, so that most
+    /// packing is done before an edge is used.
+    fn follow_up(&mut self, step: Step, cover: Set) {
+        match self.space.guide() {
+            Some(_) => self.take(step),
+            None => self.agenda.push(Reverse(((cover.len() as f32).to_bits(), step))),
+        }
+    }
+
+    fn may_go_on(&mut self) -> bool {
+        let mut budget = self.budget;
+        let is_allowed = budget.allows(|| self.bytes());
+        self.budget = budget;
+        is_allowed
+    }
+
+    /// The edges that cover exactly this.
+    pub(crate) fn covering(&self, cover: Set) -> &[EdgeId] {
+        self.by_cover.get(&cover).map_or(&[], Vec::as_slice)
+    }
+
+    /// About how much memory the search has taken.
+    pub(crate) fn bytes(&self) -> usize {
+        // Each edge is on two shelves, and vectors grow by doubling.
+        let per_edge = size_of::<Edge>() + 3 * size_of::<Probe>();
+        self.engine.store.bytes()
+            + per_edge * (self.edges.len() + self.actives.len())
+            + size_of::<Origin>() * self.counts.copies
+            + size_of::<(u32, Step)>() * self.agenda.capacity()
+    }
+
+    fn note_cycle(&mut self, rule: u32) {
+        let rule = self.rules[rule as usize].rule;
+        if !self.cycles.contains(&rule) {
+            self.cycles.push(rule);
+        }
+    }
+
+    /// The rules whose key daughter might be the sign with this probe.
+    fn rules_for(&mut self, probe: &Probe, is_lexical: bool) -> Vec<u32> {
+        let engine = &mut *self.engine;
+        if self.rule_shelves_version.replace(engine.quick_check.version)
+            != Some(engine.quick_check.version)
+        {
+            self.rule_shelves = Default::default();
+            for (position, used) in (0..).zip(&self.rules) {
+                let rule = &engine.grammar.rules()[used.rule as usize];
+                let structure = &used.searched;
+                let probe =
+                    engine.wants(&structure.cells, structure.daughters[rule.key], used.cover);
+                self.rule_shelves[usize::from(rule.is_lexical)].push(probe, position);
+            }
+        }
+        let mut rules = Vec::new();
+        self.rule_shelves[usize::from(is_lexical)].select(probe, &mut rules);
+        rules
+    }
+}

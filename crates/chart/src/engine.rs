@@ -1,0 +1,132 @@
+//! What a thread keeps from one input to the next.
+
+use std::rc::Rc;
+
+use locute_grammar::{Cell, Grammar, Heap, Node, Restrictor, Subsumption, Type, View};
+
+use crate::quick_check::{Probe, QuickCheck, Role, SignClasses};
+use crate::set::Set;
+use crate::store::{Sign, Store};
+
+/// A rule's structure, and where its daughters are.
+pub(crate) struct RuleStructure {
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) daughters: Vec<u32>,
+}
+
+impl RuleStructure {
+    pub(crate) fn new(grammar: &Grammar, cells: Vec<Cell>) -> Self {
+        Self { daughters: grammar.daughter_positions(&cells), cells }
+    }
+}
+
+/// A rule, aligned with the part of the input that it covers.
+pub(crate) struct RuleUse {
+    pub(crate) rule: u32,
+    pub(crate) cover: Set,
+    /// What trees are built with.
+    pub(crate) whole: RuleStructure,
+    /// What the chart is built with: it has all that the input says unified in and, unless it is
+    /// a lexical rule, lacks what the chart leaves open.
+    pub(crate) searched: RuleStructure,
+}
+
+pub(crate) struct Engine<'g> {
+    pub(crate) grammar: &'g Grammar,
+    pub(crate) heap: Heap,
+    pub(crate) store: Store,
+    pub(crate) quick_check: QuickCheck,
+    pub(crate) subsumption: Subsumption,
+    pub(crate) classes: SignClasses,
+    /// Drops a sign's daughters.
+    pub(crate) finished: Restrictor,
+    /// Also drops what would keep edges from packing.
+    pub(crate) packed: Restrictor,
+    packed_rule: Restrictor,
+    /// The type that all edges get, if the grammar allows that.
+    pub(crate) edge_type: Option<Type>,
+}
+
+impl<'g> Engine<'g> {
+    /// `restrictor` is the key of `config.tdl` that lists the features which the chart leaves open.
+    pub(crate) fn new(grammar: &'g Grammar, restrictor: &str) -> Self {
+        let (types, daughters) = (grammar.types(), &grammar.shape().deleted_daughters);
+        let left_open = grammar.feature_setting(restrictor);
+        let daughter_types =
+            grammar.rules().iter().filter(|rule| !rule.is_lexical).flat_map(|rule| {
+                let list = grammar
+                    .shape()
+                    .args
+                    .and_then(|args| View::new(types, grammar.rule_structure(rule)).get(args));
+                grammar.shape().items(list).map(View::ty)
+            });
+        Self {
+            grammar,
+            heap: Heap::new(types),
+            store: Store::default(),
+            quick_check: QuickCheck::new(),
+            subsumption: Subsumption::default(),
+            classes: SignClasses::new(daughter_types.collect()),
+            finished: Restrictor::new(types, daughters, &[]),
+            packed: Restrictor::new(types, daughters, &left_open),
+            packed_rule: Restrictor::new(types, &[], &left_open),
+            edge_type: types
+                .named("sign")
+                .filter(|_| grammar.is_enabled("generalize-edge-top-types")),
+        }
+    }
+
+    pub(crate) fn forget_input(&mut self) {
+        self.store.clear();
+        self.heap.forget_strings();
+    }
+
+    /// Makes a rule's use from its `whole` structure and the one in the heap at `searched`.
+    pub(crate) fn rule_use(
+        &mut self,
+        rule: usize,
+        cover: Set,
+        whole: Vec<Cell>,
+        searched: Node,
+    ) -> Option<Rc<RuleUse>> {
+        let restrictor = if self.grammar.rules()[rule].is_lexical {
+            &Restrictor::default()
+        } else {
+            &self.packed_rule
+        };
+        let searched = RuleStructure::new(self.grammar, self.heap.extract(searched, restrictor)?);
+        Some(Rc::new(RuleUse {
+            rule: rule as u32,
+            cover,
+            whole: RuleStructure::new(self.grammar, whole),
+            searched,
+        }))
+    }
+
+    /// The use of a rule that covers nothing itself.
+    pub(crate) fn plain_rule_use(&mut self, rule: usize) -> Rc<RuleUse> {
+        let whole = self.grammar.rule_structure(&self.grammar.rules()[rule]);
+        self.heap.clear();
+        let root = self.heap.mount(whole);
+        self.rule_use(rule, Set::default(), whole.to_vec(), root)
+            .expect("a part of a structure has no cycle")
+    }
+
+    /// Whether a sign unifies with a structure, such as a root condition.
+    pub(crate) fn fits(&mut self, sign: Sign, condition: &[Cell]) -> bool {
+        self.heap.clear();
+        let (condition, sign) = (self.heap.mount(condition), self.heap.mount(&self.store[sign]));
+        self.heap.unify(condition, sign)
+    }
+
+    /// What the daughter at `position` of a structure wants.
+    pub(crate) fn wants(&mut self, structure: &[Cell], position: u32, cover: Set) -> Probe {
+        let types = self.grammar.types();
+        self.quick_check.probe(
+            types,
+            View::at(types, structure, position as usize),
+            cover,
+            Role::Want,
+        )
+    }
+}

@@ -1,0 +1,233 @@
+//! Rejects a phrase as soon as it is bound to fail the semantic check.
+//!
+//! Once nothing outside a phrase's relations mentions a variable, no rule can say more about it. If
+//! it is wrong then, every sentence with that phrase is, and there can be millions of those.
+
+use std::hash::{Hash, Hasher};
+
+use locute_grammar::{Feature, Grammar, RuleSet, Type, View};
+use locute_mrs::{Hierarchy, Mrs, Strictness, Var, normalize_predicate, subsumes};
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
+
+use super::meaning::Meaning;
+use super::space::constants;
+use crate::engine::Engine;
+use crate::set::Set;
+use crate::store::Sign;
+
+pub(crate) struct EarlyCheck<'m> {
+    meaning: &'m Meaning,
+    /// `None` admits everything.
+    strictness: Option<Strictness>,
+    /// Whether a result may have no ICONS but the input's.
+    keeps_icons: bool,
+    /// Rules that rewrite MRSs break the correspondence that this check relies on.
+    is_applicable: bool,
+    /// The constants that can still be reached in each sign that passed.
+    open: FxHashMap<(Sign, Set), Option<Set>>,
+    reachable: FxHashMap<Sign, Set>,
+    /// By a hash of a node's properties.
+    expresses: FxHashMap<(Var, u64), bool>,
+}
+
+impl<'m> EarlyCheck<'m> {
+    pub(crate) fn new(grammar: &Grammar, meaning: &'m Meaning, keeps_icons: bool) -> Self {
+        Self {
+            meaning,
+            strictness: Some(Strictness::Full),
+            keeps_icons,
+            is_applicable: [RuleSet::FixUp, RuleSet::CleanUp]
+                .iter()
+                .all(|&set| grammar.mrs_rules(set).is_empty()),
+            open: FxHashMap::default(),
+            reachable: FxHashMap::default(),
+            expresses: FxHashMap::default(),
+        }
+    }
+
+    pub(crate) fn set_strictness(&mut self, strictness: Option<Strictness>) {
+        if std::mem::replace(&mut self.strictness, strictness) != strictness {
+            self.open.clear();
+            self.expresses.clear();
+        }
+    }
+
+    pub(crate) fn admits(
+        &mut self,
+        engine: &mut Engine,
+        cover: Set,
+        sign: Sign,
+        daughters: &[Sign],
+    ) -> bool {
+        let Some(strictness) = self.strictness.filter(|_| self.is_applicable) else { return true };
+        if let Some(known) = self.open.get(&(sign, cover)) {
+            return known.is_some();
+        }
+        let open = *self.reachable.entry(sign).or_insert_with(|| {
+            engine.heap.clear();
+            let root = engine.heap.mount(&engine.store[sign]);
+            engine.store.draft(&mut engine.heap, root, &engine.packed);
+            constants(engine.store.drafted())
+        });
+        // What a phrase below has closed was checked there.
+        let settled = |daughter: &Sign| {
+            Some(constants(&engine.store[*daughter]).without(*self.reachable.get(daughter)?))
+        };
+        let closed = daughters
+            .iter()
+            .filter_map(settled)
+            .fold(constants(&engine.store[sign]).without(open), Set::without);
+        let content = View::new(engine.grammar.types(), &engine.store[sign])
+            .get_path(&engine.grammar.shape().semantics);
+        let is_sound = content.is_none_or(|content| {
+            (strictness >= Strictness::IgnoreIcons
+                || self.has_right_icons(engine.grammar, content, closed))
+                && (closed.is_empty()
+                    || self.has_right_relations(engine, sign, content, cover, closed, strictness))
+        });
+        self.open.insert((sign, cover), is_sound.then_some(open));
+        is_sound
+    }
+
+    fn has_right_icons(&self, grammar: &Grammar, content: View, closed: Set) -> bool {
+        let (shape, meaning) = (grammar.shape(), self.meaning);
+        let Some((path, (left, right))) = shape.icons.as_ref().zip(shape.icons_ends) else {
+            return true;
+        };
+        let found = || {
+            shape.items(content.get_path(path)).map(|icons| {
+                (icons.ty(), [left, right].map(|end| constant_at(grammar, icons, end)))
+            })
+        };
+        let wanted = || {
+            meaning.internal.icons.iter().map(|icons| {
+                (
+                    &icons.relation,
+                    [icons.left, icons.right].map(|var| meaning.constants[var.index()]),
+                )
+            })
+        };
+        let is_closed = |ends: &[usize; 2]| ends.iter().any(|&end| closed.contains(end));
+        let is_found = |(relation, ends): (&locute_mrs::Name, [usize; 2])| {
+            // An end that no relation mentions has no constant.
+            let fits = |own: [Option<usize>; 2]| {
+                own.iter().zip(ends).all(|(own, end)| own.is_none_or(|own| own == end))
+            };
+            found().any(|(ty, own)| {
+                fits(own) && grammar.types().compatible(relation, grammar.types().name(ty))
+            })
+        };
+        let is_extra = |(_, own): (Type, [Option<usize>; 2])| {
+            own.iter().all(Option::is_some) && !wanted().any(|(_, ends)| ends.map(Some) == own)
+        };
+        wanted().filter(|(_, ends)| is_closed(ends)).all(is_found)
+            && !(self.keeps_icons && found().any(is_extra))
+    }
+
+    fn has_right_relations(
+        &mut self,
+        engine: &Engine,
+        sign: Sign,
+        content: View,
+        cover: Set,
+        closed: Set,
+        strictness: Strictness,
+    ) -> bool {
+        let (grammar, meaning) = (engine.grammar, self.meaning);
+        let (types, shape) = (grammar.types(), grammar.shape());
+        let found: SmallVec<[View; 32]> =
+            shape.items(shape.relations.as_ref().and_then(|path| content.get_path(path))).collect();
+        let mut nodes: SmallVec<[(Var, Option<u32>); 16]> = SmallVec::new();
+        for relation in cover.iter().map(|position| &meaning.internal.relations[position]) {
+            let arguments = relation.arguments.iter().map(|(role, var)| (role.as_str(), *var));
+            let roles = arguments.chain([("LBL", relation.label)]);
+            let is_closed = |var: Var| closed.contains(meaning.constants[var.index()]);
+            if !roles.clone().any(|(_, var)| is_closed(var)) {
+                continue;
+            }
+            let roles: SmallVec<[(Feature, Var); 6]> =
+                roles.filter_map(|(role, var)| Some((types.feature(role)?, var))).collect();
+            // While its own variable is open, a rule may still make a relation more specific.
+            let is_final = relation.argument("ARG0").is_some_and(is_closed);
+            let is_counterpart = |found: &&View| {
+                let has_role = |&(role, var): &(Feature, Var)| match found.get(role) {
+                    Some(_) => constant_at(grammar, **found, role)
+                        .is_none_or(|own| own == meaning.constants[var.index()]),
+                    None => !is_final || strictness >= Strictness::IgnoreArguments,
+                };
+                let has_predicate = || {
+                    let name = shape
+                        .predicate
+                        .and_then(|feature| found.get(feature))
+                        .map_or("", |value| engine.heap.name(value.ty()));
+                    let (wanted, own) =
+                        (normalize_predicate(&relation.predicate), normalize_predicate(name));
+                    wanted.eq_ignore_ascii_case(own)
+                        || grammar.predicate_hierarchy().subsumes(wanted, &own.to_lowercase())
+                        || (!is_final || strictness >= Strictness::CompatiblePredicates)
+                            && grammar.predicate_hierarchy().compatible(wanted, own)
+                };
+                roles.iter().all(has_role) && has_predicate()
+            };
+            let mut counterparts = found.iter().filter(is_counterpart);
+            let counterpart = match (counterparts.next(), counterparts.next()) {
+                (Some(only), None) => only,
+                (None, _) if is_final => return false,
+                _ => continue,
+            };
+            for (node, var) in roles
+                .iter()
+                .filter(|(_, var)| is_closed(*var))
+                .filter_map(|&(role, var)| Some((counterpart.get(role)?, var)))
+            {
+                let position = node.position(&engine.store[sign]);
+                let is_split =
+                    |&(other, at): &(Var, Option<u32>)| (other == var) != (at == position);
+                if strictness < Strictness::IgnoreScope
+                    && position.is_some()
+                    && nodes.iter().any(is_split)
+                    || !self.expresses(grammar, node, var, strictness)
+                {
+                    return false;
+                }
+                nodes.extend(position.map(|_| (var, position)));
+            }
+        }
+        true
+    }
+
+    /// Whether a node has the sort and the properties that the input gives a variable.
+    fn expresses(
+        &mut self,
+        grammar: &Grammar,
+        node: View,
+        var: Var,
+        strictness: Strictness,
+    ) -> bool {
+        let mut hasher = FxHasher::default();
+        node.ty().hash(&mut hasher);
+        grammar.each_property(node, &mut Vec::new(), &mut |_, value| value.ty().hash(&mut hasher));
+        *self.expresses.entry((var, hasher.finish())).or_insert_with(|| {
+            let alone =
+                |variable| Mrs { index: Some(Var(0)), variables: vec![variable], ..Mrs::default() };
+            let (wanted, found) = (
+                alone(self.meaning.external[var].clone()),
+                grammar.externalize(alone(grammar.read_variable(node))),
+            );
+            subsumes(
+                &wanted,
+                &found,
+                grammar.predicate_hierarchy(),
+                grammar.value_hierarchy(),
+                grammar.types(),
+                strictness,
+            )
+            .is_ok()
+        })
+    }
+}
+
+fn constant_at(grammar: &Grammar, node: View, feature: Feature) -> Option<usize> {
+    node.get(feature)?.get(grammar.shape().skolem?)?.ty().as_skolem()
+}

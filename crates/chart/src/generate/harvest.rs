@@ -1,0 +1,207 @@
+//! Takes the sentences out of a chart, and checks their meanings (thesis 4.3.5 and 9.4.1).
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use locute_grammar::{PredicateMemo, RuleSet, Subject};
+use locute_mrs::{Mrs, Strictness, subsumes};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::meaning::Meaning;
+use super::roots::Root;
+use super::space::SemanticSpace;
+use super::surface::Finisher;
+use super::{Failure, Realization, Search};
+use crate::chart::{Chart, EdgeId, Origin};
+use crate::engine::Engine;
+use crate::limits::{Budget, Limit};
+use crate::store::Sign;
+use crate::unpack::{LocalScorer, Unpacked, Unpacker};
+
+/// A pruned search gives up on unpacking after this many steps, plus some for each result.
+const UNPACKING_STEPS: usize = 200_000;
+const STEPS_PER_RESULT: usize = 2_000;
+/// Enough to show the kinds of rejection.
+const REPORTED_REJECTIONS: usize = 3;
+
+pub(crate) type SemanticChart<'e, 'g, 'm> = Chart<'e, 'g, SemanticSpace<'m>>;
+
+/// How far a result falls short. Less is better.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Grade {
+    pub(crate) strictness: Strictness,
+    pub(crate) tier: usize,
+}
+
+pub(crate) struct Harvester<'a, 'g> {
+    pub(crate) search: &'a Search,
+    pub(crate) roots: Vec<Root<'g>>,
+    pub(crate) scorer: &'a dyn LocalScorer,
+    pub(crate) finisher: Finisher<'a>,
+    pub(crate) memo: &'a mut PredicateMemo,
+    pub(crate) budget: Budget,
+    /// The limit that ended the latest unpacking.
+    pub(crate) reached: Option<Limit>,
+    pub(crate) rejections: Vec<Failure>,
+}
+
+impl Harvester<'_, '_> {
+    /// The tiers of the roots that a sign meets, as bits.
+    pub(crate) fn tiers(&self, engine: &mut Engine, sign: Sign) -> u64 {
+        self.roots
+            .iter()
+            .filter(|root| engine.fits(sign, root.structure))
+            .fold(0, |tiers, root| tiers | 1 << root.tier.min(63))
+    }
+
+    /// The sentences of the best grade that the chart has, no looser than `loosest`.
+    pub(crate) fn best(
+        &mut self,
+        chart: &mut SemanticChart,
+        loosest: Strictness,
+    ) -> Option<(Grade, Vec<Realization>)> {
+        let complete = chart.covering(chart.space.meaning.everything()).to_vec();
+        let tiers: Vec<u64> = complete
+            .iter()
+            .map(|&edge| self.tiers(chart.engine, chart.edges[edge as usize].sign))
+            .collect();
+        let levels = Strictness::ALL.into_iter().filter(|&strictness| strictness <= loosest);
+        for grade in
+            levels.flat_map(|strictness| (0..64).map(move |tier| Grade { strictness, tier }))
+        {
+            let edges =
+                complete.iter().zip(&tiers).filter(|(_, tiers)| *tiers >> grade.tier & 1 == 1);
+            let edges: Vec<EdgeId> = edges.map(|(&edge, _)| edge).collect();
+            if !edges.is_empty() {
+                let realizations = self.unpack(chart, &edges, grade, None, |_, _| ());
+                if !realizations.is_empty() {
+                    return Some((grade, realizations));
+                }
+            }
+        }
+        None
+    }
+
+    /// The best sentences of some complete edges. Each tree that becomes one is shown to `seen`.
+    pub(crate) fn unpack(
+        &mut self,
+        chart: &mut SemanticChart,
+        edges: &[EdgeId],
+        grade: Grade,
+        bonuses: Option<&FxHashMap<Origin, f32>>,
+        mut seen: impl FnMut(&Unpacker<SemanticSpace>, &Unpacked),
+    ) -> Vec<Realization> {
+        let (search, meaning, grammar) = (self.search, chart.space.meaning, chart.engine.grammar);
+        chart.space.check.set_strictness(Some(grade.strictness));
+        let is_pruned = chart.space.guide.is_some();
+        let mut unpacker = Unpacker::new(chart, self.scorer, self.budget, !search.all_derivations);
+        unpacker.bonuses = bonuses;
+        if is_pruned || grade.strictness > Strictness::Full {
+            unpacker.max_steps =
+                STEPS_PER_RESULT.saturating_mul(search.results).saturating_add(UNPACKING_STEPS);
+        }
+        edges.iter().for_each(|&edge| unpacker.add_root(edge));
+        let mut meanings = FxHashMap::default();
+        let (mut yields, mut surfaces) = (FxHashSet::default(), FxHashSet::default());
+        let mut realizations = Vec::new();
+        while realizations.len() < search.results
+            && let Some(unpacked) = unpacker.next()
+        {
+            let checked = meanings.entry(unpacked.sign).or_insert_with(|| {
+                let engine = &mut *unpacker.chart.engine;
+                (self.tiers(engine, unpacked.sign) >> grade.tier & 1 == 1).then_some(())?;
+                let checked = self.check(engine, meaning, unpacked.sign, grade.strictness);
+                checked.map_err(|reason| self.reject(&mut unpacker, &unpacked, reason)).ok()
+            });
+            let Some(mrs) = checked
+                .clone()
+                .filter(|_| search.all_derivations || !yields.contains(&unpacked.words))
+            else {
+                continue;
+            };
+            let tree = unpacker.tree(&unpacked);
+            if let Some(pattern) = search.unmet_requirement(grammar, &tree) {
+                self.rejections = vec![Failure::Unmet(pattern.clone())];
+                continue;
+            }
+            yields.insert(unpacked.words);
+            let surface = self.finisher.surface(&mut unpacker, &unpacked);
+            if search.all_derivations || surfaces.insert(surface.clone()) {
+                seen(&unpacker, &unpacked);
+                realizations.push(Realization {
+                    surface,
+                    score: unpacked.score,
+                    trees: vec![tree],
+                    mrs: Some(mrs),
+                });
+            }
+        }
+        self.reached = unpacker.budget.reached;
+        realizations
+    }
+
+    pub(crate) fn reject(
+        &mut self,
+        unpacker: &mut Unpacker<SemanticSpace>,
+        unpacked: &Unpacked,
+        reason: String,
+    ) {
+        let is_same = |old: &Failure| matches!(old, Failure::Rejected { reason: known, .. } if *known == reason);
+        if self.rejections.len() < REPORTED_REJECTIONS && !self.rejections.iter().any(is_same) {
+            self.rejections.push(Failure::Rejected {
+                words: self.finisher.surface(unpacker, unpacked),
+                reason,
+            });
+        }
+    }
+
+    /// A sign's MRS if it says what the input does, or else why not.
+    pub(crate) fn check(
+        &mut self,
+        engine: &mut Engine,
+        meaning: &Meaning,
+        sign: Sign,
+        strictness: Strictness,
+    ) -> Result<Arc<Mrs>, String> {
+        let grammar = engine.grammar;
+        engine.heap.clear();
+        let node = engine.heap.mount(&engine.store[sign]);
+        let internal = grammar.internal_mrs(&mut engine.heap, node);
+        if strictness == Strictness::Full {
+            self.check_idioms(engine, sign, &internal)?;
+        }
+        let mrs = grammar.externalize(internal);
+        subsumes(
+            &meaning.external,
+            &mrs,
+            grammar.predicate_hierarchy(),
+            grammar.value_hierarchy(),
+            grammar.types(),
+            strictness,
+        )
+        .map_err(|mismatch| mismatch.to_string())?;
+        if self.search.keeps_information_structure
+            && strictness == Strictness::Full
+            && mrs.icons.len() > meaning.external.icons.len()
+        {
+            return Err("the result has more in ICONS than the input".to_owned());
+        }
+        Ok(Arc::new(mrs))
+    }
+
+    /// A sign that holds a part of an idiom must match an idiom rule.
+    fn check_idioms(&mut self, engine: &mut Engine, sign: Sign, mrs: &Mrs) -> Result<(), String> {
+        let grammar = engine.grammar;
+        let plain =
+            grammar.setting("non-idiom-root").first().and_then(|name| grammar.instance_named(name));
+        if plain.is_none_or(|plain| engine.fits(sign, plain)) {
+            return Ok(());
+        }
+        let subject = Subject::new(grammar, mrs, self.memo);
+        let is_matched = |rule| subject.each_match(rule, |_| ControlFlow::Break(())).is_some();
+        let is_licensed = grammar.mrs_rules(RuleSet::Idiom).iter().any(is_matched);
+        is_licensed
+            .then_some(())
+            .ok_or_else(|| "it has a part of an idiom, but no idiom rule matches".to_owned())
+    }
+}

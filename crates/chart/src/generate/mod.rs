@@ -1,0 +1,298 @@
+//! From an MRS to sentences (Velldal 2007, section 4.3).
+
+mod align;
+mod check;
+mod diagnose;
+mod guess;
+mod guide;
+mod harvest;
+pub mod links;
+mod lookup;
+mod meaning;
+mod oracle;
+mod outcome;
+mod pieces;
+mod request;
+mod roots;
+mod space;
+mod strategy;
+mod surface;
+
+use std::time::Instant;
+
+use locute_grammar::{Grammar, PredicateMemo};
+use locute_mrs::{Mrs, Strictness};
+
+use self::check::EarlyCheck;
+pub use self::guide::StepModel;
+use self::guide::{SearchGuide, Symbols};
+use self::harvest::{Harvester, SemanticChart};
+use self::lookup::{Index, Lookup};
+use self::meaning::Meaning;
+use self::oracle::Oracle;
+pub use self::oracle::Reference;
+pub use self::outcome::{Failure, Generated, Note, Realization};
+pub use self::request::Search;
+use self::request::{Requiring, names_label};
+use self::space::SemanticSpace;
+pub use self::strategy::Lesson;
+use self::surface::Finishing;
+use crate::chart::Chart;
+use crate::engine::Engine;
+use crate::limits::Budget;
+use crate::tree::Label;
+use crate::unpack::{Indifferent, LocalScorer};
+
+/// The models that lead a search.
+#[derive(Clone, Copy)]
+pub struct Models<'a> {
+    /// Orders the trees.
+    pub scorer: &'a dyn LocalScorer,
+    /// Orders the steps of a search that prunes.
+    pub steps: Option<&'a dyn StepModel>,
+}
+
+impl Default for Models<'_> {
+    fn default() -> Self {
+        Self { scorer: &Indifferent, steps: None }
+    }
+}
+
+/// One thread's generator. It gets faster as it goes, and its results never depend on its past.
+pub struct Generator<'g> {
+    engine: Engine<'g>,
+    index: Index,
+    finishing: Finishing,
+    symbols: Symbols,
+    memo: PredicateMemo,
+}
+
+/// One way to search for an input.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    is_exact: bool,
+    /// The share of the time limit at which the chart must be done, and then the unpacking.
+    deadlines: [f64; 2],
+    reference: Option<&'a Reference>,
+}
+
+impl<'g> Generator<'g> {
+    /// Fails if the grammar's post-generation mapping rules cannot be read.
+    pub fn new(grammar: &'g Grammar) -> Result<Self, String> {
+        let mut engine = Engine::new(grammar, "generation-packing-restrictor");
+        let (index, finishing) = (Index::new(&mut engine), Finishing::new(&engine)?);
+        Ok(Self {
+            engine,
+            index,
+            finishing,
+            symbols: Symbols::new(grammar),
+            memo: PredicateMemo::default(),
+        })
+    }
+
+    /// Says what [`new`](Self::new) would, without the cost of a generator.
+    pub fn check_grammar(grammar: &Grammar) -> Result<(), String> {
+        Finishing::rules(grammar).map(drop)
+    }
+
+    /// Says what is wrong with a search's roots, if anything.
+    pub fn check_search(grammar: &Grammar, search: &Search) -> Result<(), String> {
+        let roots = roots::named(
+            grammar,
+            search.roots.as_deref().unwrap_or(grammar.setting("generation-roots")),
+        )?;
+        if roots.is_empty() {
+            Err("there are no roots; set `generation-roots` in the grammar's configuration"
+                .to_owned())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The best sentences for a meaning.
+    pub fn generate(&mut self, mrs: &Mrs, search: &Search, models: Models) -> Generated {
+        let start = Instant::now();
+        let pruned = Attempt { is_exact: false, deadlines: [0.9, 1.0], reference: None };
+        if !search.exact {
+            return self.attempt(mrs, search, models, start, pruned, &mut |_, _| {});
+        }
+        let exact = Attempt { is_exact: true, deadlines: [0.8, 0.95], reference: None };
+        let generated = self.attempt(mrs, search, models, start, exact, &mut |_, _| {});
+        // An exhaustive search builds small things first, so a limit may leave it with no sentence.
+        let limit = generated.notes.iter().find(|note| matches!(note, Note::Limit(_)));
+        let Some(limit) = limit.filter(|_| generated.realizations.is_empty()) else {
+            return generated;
+        };
+        let search =
+            Search { results: search.results.min(strategy::RESCUED_RESULTS), ..search.clone() };
+        let mut rescued = self.attempt(
+            mrs,
+            &search,
+            models,
+            start,
+            Attempt { deadlines: [0.97, 1.0], ..pruned },
+            &mut |_, _| {},
+        );
+        rescued.notes.retain(|note| !matches!(note, Note::Limit(_)));
+        rescued.notes.insert(0, limit.clone());
+        rescued
+    }
+
+    /// Searches as [`generate`](Self::generate) does when it prunes, but also for the sentences that
+    /// are most like a reference. `distance` says how unlike it a sentence is.
+    pub fn study(
+        &mut self,
+        mrs: &Mrs,
+        reference: &Reference,
+        distance: &dyn Fn(&str) -> f64,
+        search: &Search,
+        models: Models,
+    ) -> (Generated, Option<Lesson>) {
+        let attempt =
+            Attempt { is_exact: false, deadlines: [0.9, 1.0], reference: Some(reference) };
+        let mut lesson = None;
+        let generated =
+            self.attempt(mrs, search, models, Instant::now(), attempt, &mut |chart, harvester| {
+                lesson = strategy::learn(chart, harvester, distance);
+            });
+        (generated, lesson)
+    }
+
+    /// `inspect` sees the chart if it holds a complete realization.
+    fn attempt(
+        &mut self,
+        mrs: &Mrs,
+        search: &Search,
+        models: Models,
+        start: Instant,
+        attempt: Attempt,
+        inspect: &mut dyn FnMut(&mut SemanticChart, &mut Harvester),
+    ) -> Generated {
+        let grammar = self.engine.grammar;
+        self.engine.forget_input();
+        let meaning = match Meaning::new(grammar, &mut self.engine.heap, mrs, search.fills_defaults)
+        {
+            Ok(meaning) => meaning,
+            Err(failure) => {
+                return Generated { notes: vec![Note::Failure(failure)], ..Generated::default() };
+            }
+        };
+        let mut generated = Generated {
+            input: meaning.internal.clone(),
+            defaults: meaning.defaults.clone(),
+            ..Generated::default()
+        };
+        generated.notes.extend(meaning.flaws.iter().cloned().map(Note::Doubtful));
+        let lookup =
+            look_up(&mut self.engine, &meaning, &mut self.index, search, &mut generated.notes);
+        let is_covered = lookup.uncovered().is_empty();
+        if !is_covered && search.strict {
+            return generated;
+        }
+
+        let Lookup { entries, rules, .. } = lookup;
+        let [chart_budget, budget] = attempt.deadlines.map(|share| {
+            Budget::new(start, search.time.map(|time| time.mul_f64(share)), search.bytes)
+        });
+        let guide = (!attempt.is_exact || !is_covered).then(|| {
+            let mut guide =
+                SearchGuide::new(grammar, &self.symbols, search, &meaning, &rules, models.steps);
+            guide.oracle = attempt.reference.map(|reference| Oracle::new(grammar, reference));
+            guide
+        });
+        let check = EarlyCheck::new(grammar, &meaning, search.keeps_information_structure);
+        let mut chart = Chart::new(
+            &mut self.engine,
+            SemanticSpace::new(grammar, &meaning, guide, check),
+            rules,
+            chart_budget,
+        );
+        chart.space.banned = &search.banned;
+        entries
+            .into_iter()
+            .for_each(|used| chart.add_entry(used.entry, used.sign, used.whole, used.cover));
+
+        let mut roots = roots::named(
+            grammar,
+            search.roots.as_deref().unwrap_or(grammar.setting("generation-roots")),
+        )
+        .unwrap_or_default();
+        if !search.strict && search.roots.is_none() {
+            roots::widen(grammar, &mut roots, meaning::is_nominal(&meaning.external));
+        }
+        let mut harvester = Harvester {
+            search,
+            roots,
+            scorer: &Requiring { grammar, required: &search.required, scorer: models.scorer },
+            finisher: self.finishing.for_input(),
+            memo: &mut self.memo,
+            budget,
+            reached: None,
+            rejections: Vec::new(),
+        };
+        let (found, limit) = strategy::search(&mut chart, &mut harvester, is_covered);
+        let notes = &mut generated.notes;
+        notes.extend(limit.map(Note::Limit));
+        if !chart.cycles.is_empty() && (found.is_none() || attempt.is_exact && search.results > 1) {
+            notes.push(Note::Cycle(
+                chart
+                    .cycles
+                    .iter()
+                    .map(|&rule| grammar.rules()[rule as usize].name.clone())
+                    .collect(),
+            ));
+        }
+        let is_full = found.as_ref().is_some_and(|(grade, _)| grade.strictness == Strictness::Full);
+        if is_full {
+            inspect(&mut chart, &mut harvester);
+        } else if is_covered && (limit.is_none() || !attempt.is_exact) {
+            notes.extend(harvester.diagnose(&mut chart).into_iter().map(Note::Failure));
+        }
+        if let Some((grade, realizations)) = found {
+            let root =
+                harvester.roots.iter().find(|root| root.tier == grade.tier && grade.tier > 0);
+            notes.extend(root.map(|root| Note::WiderRoot(root.name.to_owned())));
+            notes.extend((!is_full).then_some(Note::Relaxed(grade.strictness)));
+            generated.realizations = realizations;
+        } else if !search.strict
+            && (limit.is_none() || !attempt.is_exact)
+            && let Some((joined, note)) = harvester.join_pieces(&mut chart)
+        {
+            generated.realizations.push(joined);
+            notes.push(note);
+        }
+        generated.counts = chart.counts;
+        generated
+    }
+}
+
+/// Finds the entries and rules for an input, and notes what is guessed and what is missing.
+fn look_up<'a, 'g>(
+    engine: &'a mut Engine<'g>,
+    meaning: &'a Meaning,
+    index: &mut Index,
+    search: &Search,
+    notes: &mut Vec<Note>,
+) -> Lookup<'a, 'g> {
+    let grammar = engine.grammar;
+    let mut lookup = Lookup::new(engine, meaning, index);
+    // A number that the lexicon has in words may also be written in figures.
+    let is_figure = |&at: &usize| {
+        meaning.internal.relations[at]
+            .constant
+            .as_ref()
+            .is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let figures =
+        meaning.everything().iter().filter(|_| !search.strict).filter(is_figure).collect();
+    lookup.add_generics(index, lookup.uncovered() | figures, search.guesses);
+    if search.guesses {
+        notes.extend(lookup.guess_words(index, lookup.uncovered()));
+    }
+    for pattern in &search.banned {
+        lookup.rules.retain(|used| !names_label(grammar, pattern, Label::Rule(used.rule)));
+    }
+    notes
+        .extend(lookup.uncovered().iter().map(|relation| Note::Failure(lookup.diagnose(relation))));
+    lookup
+}

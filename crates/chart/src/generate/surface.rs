@@ -1,0 +1,126 @@
+//! From a tree's words to the finished sentence.
+
+use locute_grammar::{Grammar, Node, View};
+
+use crate::chart::{Chart, Origin, Space, WordId};
+use crate::engine::Engine;
+use crate::mapping::{Item, Mapper, MappingRule};
+use crate::store::Sign;
+use crate::unpack::{Unpacked, Unpacker};
+
+/// A grammar's post-generation mapping rules.
+pub(crate) struct Finishing {
+    rules: Vec<MappingRule>,
+    /// Whether they look at more than spelling, and so need what the whole tree says of each word.
+    needs_context: bool,
+}
+
+impl Finishing {
+    pub(crate) fn rules(grammar: &Grammar) -> Result<Vec<MappingRule>, String> {
+        MappingRule::all(grammar, "post-generation-mapping-rule")
+    }
+
+    pub(crate) fn new(engine: &Engine) -> Result<Self, String> {
+        let rules = Self::rules(engine.grammar)?;
+        let spelling = engine.grammar.shape().orth.first();
+        let needs_context = !rules
+            .iter()
+            .all(|rule| spelling.is_some_and(|&orth| rule.looks_only_at(orth, &engine.heap)));
+        Ok(Self { rules, needs_context })
+    }
+
+    pub(crate) fn for_input(&self) -> Finisher<'_> {
+        Finisher { finishing: self, mapper: Mapper::new(&self.rules) }
+    }
+}
+
+pub(crate) struct Finisher<'f> {
+    finishing: &'f Finishing,
+    mapper: Mapper<'f>,
+}
+
+impl Finisher<'_> {
+    pub(crate) fn fresh(&self) -> Self {
+        self.finishing.for_input()
+    }
+
+    pub(crate) fn surface<S: Space>(
+        &mut self,
+        unpacker: &mut Unpacker<S>,
+        tree: &Unpacked,
+    ) -> String {
+        let signs =
+            self.finishing.needs_context.then(|| words_in_context(unpacker, tree)).flatten();
+        let words = unpacker.words(tree);
+        self.join(unpacker.chart, &words, signs)
+    }
+
+    /// The text of some words, whose own signs serve unless others are given.
+    pub(crate) fn join<S>(
+        &mut self,
+        chart: &mut Chart<S>,
+        words: &[WordId],
+        signs: Option<Vec<Sign>>,
+    ) -> String {
+        let words = words.iter().map(|&word| &chart.words[word as usize]);
+        if self.finishing.rules.is_empty() {
+            return finish_plainly(words.map(|word| word.form.as_str()));
+        }
+        let signs = signs.unwrap_or_else(|| words.map(|word| word.sign).collect());
+        let item =
+            |(sign, from): (Sign, u32)| Item { from: from.into(), to: (from + 1).into(), sign };
+        let mut lattice: Vec<Item> = signs.into_iter().zip(0..).map(item).collect();
+        let engine = &mut *chart.engine;
+        self.mapper.apply(&mut engine.heap, &mut engine.store, &mut lattice);
+        let (types, shape) = (engine.grammar.types(), engine.grammar.shape());
+        let strings = lattice
+            .iter()
+            .flat_map(|item| shape.spelling(View::new(types, &engine.store[item.sign])));
+        strings
+            .filter(|&ty| types.is_string(ty))
+            .flat_map(|string| [" ", engine.heap.name(string)])
+            .skip(1)
+            .collect()
+    }
+}
+
+/// What ACE does for a grammar that has no mapping rules.
+fn finish_plainly<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let mut sentence = String::new();
+    for word in words.flat_map(|word| word.split([' ', '_'])).filter(|word| !word.is_empty()) {
+        if !(sentence.is_empty() || sentence.ends_with('-') || word.starts_with('\'')) {
+            sentence.push(' ');
+        }
+        sentence.push_str(word);
+    }
+    if let Some((at, first)) = sentence.char_indices().find(|(_, c)| c.is_alphanumeric()) {
+        sentence.replace_range(at..at + first.len_utf8(), &first.to_uppercase().to_string());
+    }
+    sentence
+}
+
+/// Unifies a whole tree in one heap, and gives the sign that each word has there.
+fn words_in_context<S: Space>(unpacker: &mut Unpacker<S>, tree: &Unpacked) -> Option<Vec<Sign>> {
+    let mut origins = Vec::new();
+    unpacker.each_origin(tree, |_, origin| origins.push(origin.clone()));
+    let chart = &mut *unpacker.chart;
+    let Engine { heap, store, .. } = &mut *chart.engine;
+    heap.clear();
+    let (mut places, mut words): (Vec<Node>, Vec<Node>) = (Vec::new(), Vec::new());
+    for origin in origins {
+        let place = places.pop();
+        let node = match origin {
+            Origin::Word(word) => {
+                *words.push_mut(heap.mount(&store[chart.words[word as usize].sign]))
+            }
+            Origin::Rule(rule, _) => {
+                let rule = &chart.rules[rule as usize].whole;
+                let mother = heap.mount(&rule.cells);
+                places.extend(rule.daughters.iter().rev().map(|&position| mother.at(position)));
+                mother
+            }
+        };
+        place.is_none_or(|place| heap.unify(place, node)).then_some(())?;
+    }
+    store.add_each(heap, &words)
+}

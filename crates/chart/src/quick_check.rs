@@ -1,0 +1,314 @@
+//! Predicts failing unifications with one AND of two bit vectors, and learns how as it goes.
+//!
+//! Each bit stands for a path and a type. A finished sign sets it if its value there is at least as
+//! specific as the type; a wanted daughter sets it if its value there clashes with the type. So a
+//! common bit proves a clash. Bits are chosen from the failures that got through, which needs no
+//! configuration and suits whatever grammar and inputs come. Only speed depends on what was learned.
+
+use locute_grammar::{Feature, Heap, Type, Types, View};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::set::Set;
+
+const LANES: usize = 160;
+const BITS_PER_LANE: usize = 8;
+const MAX_PATH_LENGTH: usize = 12;
+
+/// What a sign covers and offers, or what an unfinished edge covers and wants.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Probe {
+    pub(crate) cover: Set,
+    lanes: [u64; LANES / 8],
+}
+
+impl Probe {
+    /// Whether the two cover nothing in common, and might unify.
+    #[inline(always)]
+    pub(crate) fn admits(&self, other: &Self) -> bool {
+        let clash = |a: &[u64], b: &[u64]| a.iter().zip(b).fold(0, |any, (a, b)| any | a & b);
+        // The first cache line, with the bits that were learned first, settles most pairs.
+        clash(&self.cover.0, &other.cover.0) | clash(&self.lanes[..4], &other.lanes[..4]) == 0
+            && clash(&self.lanes[4..], &other.lanes[4..]) == 0
+    }
+
+    /// False if the sign that offers this cannot subsume the one that offers `specific`.
+    #[inline]
+    pub(crate) fn may_subsume(&self, specific: &Self) -> bool {
+        self.lanes.iter().zip(&specific.lanes).fold(0, |any, (a, b)| any | a & !b) == 0
+    }
+
+    /// Appends the positions of the `others` that this admits, with the widest vectors at hand.
+    pub(crate) fn select(&self, others: &[Self], positions: &mut Vec<u32>) {
+        #[inline(always)]
+        fn portable(probe: &Probe, others: &[Probe], positions: &mut Vec<u32>) {
+            positions.extend(
+                (0..).zip(others).filter(|(_, other)| probe.admits(other)).map(|(at, _)| at),
+            );
+        }
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            #[target_feature(enable = "avx2")]
+            fn vectorized(probe: &Probe, others: &[Probe], positions: &mut Vec<u32>) {
+                portable(probe, others, positions);
+            }
+            // SAFETY: the processor was just seen to have AVX2.
+            return unsafe { vectorized(self, others, positions) };
+        }
+        portable(self, others, positions);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Offer,
+    Want,
+}
+
+/// A step of the paths that are checked. Its parent comes before it.
+struct PathStep {
+    parent: usize,
+    feature: Option<Feature>,
+    lanes: SmallVec<[usize; 2]>,
+}
+
+enum Lane {
+    /// Tells strings and Skolem constants apart.
+    Strings,
+    /// A bit for each witness; `bits` remembers what each type offers and wants.
+    Types { witnesses: Vec<Type>, bits: Vec<[u8; 2]> },
+}
+
+/// No type both offers and wants a bit.
+const UNKNOWN: [u8; 2] = [u8::MAX; 2];
+
+/// The 70 bytes with four bits set: one shares a bit with the complement of each other.
+const STRING_CODES: [u8; 70] = {
+    let (mut codes, mut count, mut byte) = ([0; 70], 0, 0u8);
+    while count < codes.len() {
+        codes[count] = byte;
+        count += (byte.count_ones() == 4) as usize;
+        byte += 1;
+    }
+    codes
+};
+
+/// A bit that would have caught a failure: a path, and a witness or `None` for strings.
+type Candidate = (SmallVec<[Feature; MAX_PATH_LENGTH]>, Option<Type>);
+
+pub(crate) struct QuickCheck {
+    steps: Vec<PathStep>,
+    lanes: Vec<Lane>,
+    /// Grows whenever bits are added. An older probe is still sound, but says less.
+    pub(crate) version: u32,
+    samples: Vec<Vec<Candidate>>,
+    witnesses: FxHashMap<(Type, Type), Type>,
+    failures: u64,
+}
+
+impl QuickCheck {
+    pub(crate) fn new() -> Self {
+        Self {
+            steps: vec![PathStep { parent: 0, feature: None, lanes: SmallVec::new() }],
+            lanes: Vec::new(),
+            version: 0,
+            samples: Vec::new(),
+            witnesses: FxHashMap::default(),
+            failures: 0,
+        }
+    }
+
+    pub(crate) fn probe(&mut self, types: &Types, sign: View, cover: Set, role: Role) -> Probe {
+        let mut probe = Probe { cover, lanes: [0; _] };
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut probe.lanes);
+        let mut nodes: SmallVec<[Option<View>; 256]> = SmallVec::new();
+        for step in &self.steps {
+            let node = step.feature.map_or(Some(sign), |feature| nodes[step.parent]?.get(feature));
+            nodes.push(node);
+            let Some(ty) = node.map(View::ty) else { continue };
+            for &lane in &step.lanes {
+                bytes[lane] = self.lanes[lane].bits(types, ty)[role as usize];
+            }
+        }
+        probe
+    }
+
+    /// Whether to study the failure that just happened. Fewer are studied as more is known.
+    pub(crate) fn is_curious(&mut self) -> bool {
+        self.failures += 1;
+        self.failures.is_multiple_of(1 + u64::from(self.version).pow(2) / 256)
+    }
+
+    /// Studies a failure that the probes did not predict.
+    pub(crate) fn learn(&mut self, types: &Types, wanted: View, offered: View) {
+        let mut candidates = Vec::new();
+        self.find_clashes(types, wanted, offered, &mut SmallVec::new(), &mut candidates);
+        self.samples.push(candidates);
+        // Small batches at first, since the first bits save the most.
+        if self.samples.len() >= 16 + 4 * self.version.min(60) as usize {
+            self.adopt_best(types);
+        }
+    }
+
+    fn find_clashes(
+        &mut self,
+        types: &Types,
+        wanted: View,
+        offered: View,
+        path: &mut SmallVec<[Feature; MAX_PATH_LENGTH]>,
+        found: &mut Vec<Candidate>,
+    ) {
+        const ENOUGH: usize = 12;
+        let (want, offer) = (wanted.ty(), offered.ty());
+        if types.glb(want, offer).is_none() {
+            let are_strings = types.is_string(want) && types.is_string(offer);
+            found.push((path.clone(), (!are_strings).then(|| self.witness(types, want, offer))));
+        } else if path.len() < MAX_PATH_LENGTH
+            && (wanted.is_spelled_out() || offered.is_spelled_out())
+        {
+            for (feature, value) in wanted.arcs() {
+                if let Some(other) = offered.get(feature).filter(|_| found.len() < ENOUGH) {
+                    path.push(feature);
+                    self.find_clashes(types, value, other, path, found);
+                    path.pop();
+                }
+            }
+        }
+    }
+
+    /// The most general supertype of `offer` that still clashes with `want`.
+    fn witness(&mut self, types: &Types, want: Type, offer: Type) -> Type {
+        let [want, offer] =
+            [want, offer].map(|ty| if types.is_string(ty) { types.string_type() } else { ty });
+        *self.witnesses.entry((want, offer)).or_insert_with(|| {
+            let clashes = |&ty: &Type| types.subsumes(ty, offer) && types.glb(ty, want).is_none();
+            types.iter().find(clashes).unwrap_or(offer)
+        })
+    }
+
+    /// Greedy set cover of the sampled failures.
+    fn adopt_best(&mut self, types: &Types) {
+        let mut samples = std::mem::take(&mut self.samples);
+        let least_support = 3 + samples.len() / 100;
+        loop {
+            let mut support = FxHashMap::<&Candidate, usize>::default();
+            samples
+                .iter()
+                .flatten()
+                .for_each(|candidate| *support.entry(candidate).or_default() += 1);
+            // A path that is walked anyway costs nothing more, and a short one little.
+            let merit = |&(candidate, count): &(&Candidate, usize)| {
+                8 * count + self.known_steps(&candidate.0).1 - candidate.0.len().min(8 * count)
+            };
+            let best =
+                support.into_iter().filter(|&(_, count)| count >= least_support).max_by_key(merit);
+            let Some(best) = best.map(|(candidate, _)| candidate.clone()) else { break };
+            self.adopt(types, &best);
+            samples.retain(|sample| !sample.contains(&best));
+        }
+        self.version += 1;
+    }
+
+    /// The last step that `path` shares with the checked paths, and how many it shares.
+    fn known_steps(&self, path: &[Feature]) -> (usize, usize) {
+        let mut last = 0;
+        for (shared, &feature) in path.iter().enumerate() {
+            match self
+                .steps
+                .iter()
+                .position(|step| step.parent == last && step.feature == Some(feature))
+            {
+                Some(next) => last = next,
+                None => return (last, shared),
+            }
+        }
+        (last, path.len())
+    }
+
+    fn adopt(&mut self, types: &Types, (path, witness): &Candidate) {
+        let (mut last, shared) = self.known_steps(path);
+        for &lane in self.steps[last].lanes.iter().filter(|_| shared == path.len()) {
+            match (&mut self.lanes[lane], witness) {
+                (Lane::Strings, None) => return,
+                (Lane::Types { witnesses, .. }, Some(witness)) if witnesses.contains(witness) => {
+                    return;
+                }
+                (Lane::Types { witnesses, bits }, Some(witness))
+                    if witnesses.len() < BITS_PER_LANE =>
+                {
+                    witnesses.push(*witness);
+                    return bits.fill(UNKNOWN);
+                }
+                _ => {}
+            }
+        }
+        if self.lanes.len() < LANES {
+            for &feature in &path[shared..] {
+                self.steps.push(PathStep {
+                    parent: last,
+                    feature: Some(feature),
+                    lanes: SmallVec::new(),
+                });
+                last = self.steps.len() - 1;
+            }
+            self.steps[last].lanes.push(self.lanes.len());
+            let lane = |witness| Lane::Types {
+                witnesses: vec![witness],
+                bits: vec![UNKNOWN; types.count()],
+            };
+            self.lanes.push(witness.map_or(Lane::Strings, lane));
+        }
+    }
+}
+
+impl Lane {
+    #[inline]
+    fn bits(&mut self, types: &Types, ty: Type) -> [u8; 2] {
+        match self {
+            Self::Strings if types.is_string(ty) => {
+                let code = STRING_CODES[ty.index() % STRING_CODES.len()];
+                [code, !code]
+            }
+            Self::Strings => [0; 2],
+            Self::Types { witnesses, bits } => {
+                let ty = if types.is_string(ty) { types.string_type() } else { ty };
+                if bits[ty.index()] == UNKNOWN {
+                    let byte = |test: &dyn Fn(Type) -> bool| {
+                        witnesses
+                            .iter()
+                            .rev()
+                            .fold(0, |byte, &witness| byte << 1 | u8::from(test(witness)))
+                    };
+                    bits[ty.index()] =
+                        [byte(&|w| types.subsumes(w, ty)), byte(&|w| types.glb(w, ty).is_none())];
+                }
+                bits[ty.index()]
+            }
+        }
+    }
+}
+
+/// Groups the types of signs by the daughters that they could be.
+pub(crate) struct SignClasses {
+    daughter_types: Vec<Type>,
+    classes: FxHashMap<Type, u16>,
+    numbers: FxHashMap<Vec<bool>, u16>,
+}
+
+impl SignClasses {
+    pub(crate) fn new(mut daughter_types: Vec<Type>) -> Self {
+        daughter_types.sort_unstable();
+        daughter_types.dedup();
+        Self { daughter_types, classes: FxHashMap::default(), numbers: FxHashMap::default() }
+    }
+
+    pub(crate) fn of(&mut self, heap: &mut Heap, ty: Type) -> u16 {
+        *self.classes.entry(ty).or_insert_with(|| {
+            let fits =
+                self.daughter_types.iter().map(|&daughter| heap.compatible(daughter, ty)).collect();
+            let next = self.numbers.len() as u16;
+            *self.numbers.entry(fits).or_insert(next)
+        })
+    }
+}

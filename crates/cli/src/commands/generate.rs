@@ -1,0 +1,89 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use locute::{Answer, Realization, Search, Session, Status, map_in_order};
+use serde_json::json;
+
+use crate::answers::{Printer, Style};
+use crate::grammar_options::{GeneratorOptions, SearchOptions};
+use crate::meanings::{self, Meaning};
+use crate::options::{Format, Threads};
+
+/// Print the best sentence for each meaning
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  locute generate dog.mrs\n  locute generate -g erg/ace/config.tdl -n 5 --format json profile/"
+)]
+pub(crate) struct Generate {
+    /// MRS, DMRS or EDS in any of their notations, or profiles; none or `-` is standard input
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    generator: GeneratorOptions,
+    /// Print the N best different sentences
+    #[arg(short, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    n: u32,
+    /// Print every sentence that the grammar licenses, best first; implies --exact and --strict
+    #[arg(long)]
+    all: bool,
+    /// Allow no information structure but the input's, so that an active input stays active
+    #[arg(long)]
+    keep_icons: bool,
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// With --format json, add the time and the steps that each input took
+    #[arg(long)]
+    statistics: bool,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+impl Generate {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        let mut search = Search {
+            keeps_information_structure: self.keep_icons,
+            ..self.search.search(self.n as usize)
+        };
+        if self.all {
+            search = Search { results: usize::MAX, exact: true, strict: true, ..search };
+        }
+        let generator = self.generator.open()?;
+        generator.check(&search)?;
+        let (grammar, style) =
+            (generator.grammar(), Style { format: self.format, is_aligned: search.results == 1 });
+        let value = |result: &Realization| {
+            let derivation: Vec<String> =
+                result.trees.iter().map(|tree| tree.derivation(grammar)).collect();
+            let mrs = result.mrs.as_ref().map(ToString::to_string).unwrap_or_default();
+            json!({"surface": result.surface, "score": result.score, "derivation": derivation.join(" "), "mrs": mrs})
+        };
+        let work = |session: &mut Session, (id, mrs): &Meaning| {
+            let start = std::time::Instant::now();
+            let generated = mrs.as_ref().map(|mrs| session.search(mrs, &search));
+            let (seconds, counts) = (
+                start.elapsed().as_secs_f64(),
+                generated.as_ref().map(|found| found.counts).unwrap_or_default(),
+            );
+            let answer = generated
+                .map_or_else(|why| Answer::without_result(Status::Invalid, why), Answer::from);
+            let shown = style.show(*id, answer, |result| result.surface.clone(), value);
+            if self.statistics && self.format == Format::Json {
+                shown.with_field("statistics", &json!({"seconds": seconds, "counts": counts}))
+            } else {
+                shown
+            }
+        };
+        let mut printer = Printer::default();
+        let deliver = |(id, _): Meaning, answer| printer.print(style, id, answer);
+        map_in_order(
+            meanings::read(&self.files)?,
+            self.threads.count(),
+            || generator.session(),
+            work,
+            deliver,
+        )?;
+        Ok(printer.exit_code())
+    }
+}

@@ -1,0 +1,96 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use locute::Search;
+use locute::files::read_text;
+use locute::treebank::{self, Equivalences, Labelling, Progress, Split};
+
+use crate::grammar_options::{GeneratorOptions, SearchOptions};
+use crate::options::Threads;
+
+/// Build a generation treebank from gold profiles; run it again to resume
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  locute treebank -g erg.image --split train gold/hike -o hike-train\n  locute train hike-train -o hike.model"
+)]
+pub(crate) struct Treebank {
+    /// Treebanked profiles; PROFILE#train or PROFILE#dev takes that split of one
+    #[arg(required = true, value_name = "PROFILE")]
+    profiles: Vec<PathBuf>,
+    /// The treebank's folder
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    generator: GeneratorOptions,
+    /// Which items of each profile to take
+    #[arg(long, value_enum, default_value_t)]
+    split: Split,
+    /// What counts as matching the original
+    #[arg(long, value_enum, default_value_t)]
+    label: Labelling,
+    /// A file with a group of entries or rules on each line that count as the same
+    #[arg(long, value_name = "FILE")]
+    equivalences: Option<PathBuf>,
+    /// Whether a candidate's ICONS must equal the input's, or the input's are removed
+    #[arg(long, value_enum, default_value_t)]
+    information_structure: InformationStructure,
+    /// How many candidates an item has at most [default: 32, or 1000 with --exact]
+    #[arg(short = 'n', long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
+    candidates: Option<u32>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum InformationStructure {
+    /// As `generate` does: a candidate has the input's ICONS, and may have more
+    #[default]
+    Given,
+    /// A candidate has exactly the input's ICONS
+    Kept,
+    /// The input's ICONS are removed
+    Open,
+}
+
+impl Treebank {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        self.threads.start()?;
+        let mut sources = Vec::new();
+        for path in &self.profiles {
+            let splits = [("#train", Split::Train), ("#dev", Split::Dev)];
+            let marked = splits.into_iter().find_map(|(mark, split)| {
+                Some((path.to_str()?.strip_suffix(mark)?.as_ref(), split))
+            });
+            let (path, split) = marked.unwrap_or((path.as_path(), self.split));
+            sources.extend(treebank::read_profile(path, split)?);
+        }
+        let search = self.search.search(0);
+        let treebank = treebank::Treebank {
+            folder: self.output,
+            search: Search {
+                results: self
+                    .candidates
+                    .map_or(if search.exact { 1000 } else { 32 }, |most| most as usize),
+                all_derivations: self.label == Labelling::Derivation,
+                keeps_information_structure: self.information_structure
+                    == InformationStructure::Kept,
+                ..search
+            },
+            labelling: self.label,
+            equivalences: Equivalences::parse(
+                &self.equivalences.as_deref().map(read_text).transpose()?.unwrap_or_default(),
+            ),
+            removes_icons: self.information_structure == InformationStructure::Open,
+            threads: self.threads.count(),
+        };
+        let report = |Progress { items, done, realized, matched, kept, candidates }| {
+            eprintln!(
+                "{done} of {items} items: {realized} realized, {matched} as the original; {kept} offer a choice, among {candidates} candidates"
+            );
+        };
+        treebank.build(&self.generator.open()?, sources, report)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

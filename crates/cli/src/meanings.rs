@@ -1,0 +1,46 @@
+//! The MRSs in a command's files and profiles.
+
+use std::path::{Path, PathBuf};
+
+use locute::files::open_text;
+use locute::mrs::{Mrs, Reader};
+use locute::tsdb::Profile;
+
+/// An input's id, and its MRS or why that cannot be read.
+pub(crate) type Meaning = (i64, Result<Mrs, String>);
+
+type Meanings = Box<dyn Iterator<Item = (Option<i64>, Result<Mrs, String>)> + Send>;
+
+/// Fails at once if a file cannot be opened. No file means standard input.
+pub(crate) fn read(
+    paths: &[PathBuf],
+) -> anyhow::Result<impl Iterator<Item = Meaning> + Send + use<>> {
+    let standard_input = paths.is_empty().then(|| Path::new("-"));
+    let sources: Vec<Meanings> = paths
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(standard_input)
+        .map(open)
+        .collect::<Result<_, _>>()?;
+    Ok(sources
+        .into_iter()
+        .flatten()
+        .zip(1..)
+        .map(|((id, mrs), number)| (id.unwrap_or(number), mrs)))
+}
+
+fn open(path: &Path) -> anyhow::Result<Meanings> {
+    let name = if path == Path::new("-") { String::new() } else { format!("{}: ", path.display()) };
+    let located = move |error| format!("{name}{error}");
+    if path.is_dir() {
+        let items: Vec<_> = Profile::open(path)?
+            .gold_items()?
+            .into_iter()
+            .map(|item| (item.id, item.mrs))
+            .collect();
+        return Ok(Box::new(
+            items.into_iter().map(move |(id, mrs)| (Some(id), mrs.parse().map_err(&located))),
+        ));
+    }
+    Ok(Box::new(Reader::new(open_text(path)?).map(move |mrs| (None, mrs.map_err(&located)))))
+}

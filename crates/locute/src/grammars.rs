@@ -1,0 +1,61 @@
+//! Finds a grammar: the built-in one, an image, or sources whose image is cached.
+
+use std::path::{Path, PathBuf};
+
+use locute_files::Stored;
+use locute_grammar::{Grammar, IMAGE};
+
+use crate::Result;
+
+/// The built-in English grammar.
+pub fn english() -> Grammar {
+    let image = include_bytes!(concat!(env!("OUT_DIR"), "/english.image"));
+    let stored = Stored::from_bytes("the built-in grammar", image, IMAGE)
+        .expect("it was built with this program");
+    Grammar::load(&stored).expect("it was built with this program")
+}
+
+/// Compiles the grammar of a `config.tdl`, with the `.mem` model that this names.
+pub fn compile_grammar(config: &Path) -> Result<Grammar> {
+    let mut grammar = Grammar::compile(config)?;
+    locute_chart::Generator::check_grammar(&grammar).map_err(crate::Error::Unusable)?;
+    if let Some(model) = grammar.model_file().map(locute_rank::Model::open).transpose()? {
+        grammar.attach_model(model.without_names().to_bytes());
+    }
+    Ok(grammar)
+}
+
+/// Opens an image, or the grammar of a `config.tdl`. That is compiled once, and again whenever one
+/// of its files has changed. Also says whether it was compiled just now.
+pub fn open_grammar(path: &Path) -> Result<(Grammar, bool)> {
+    if Stored::kind_of(path).is_some()
+        || path.extension().is_none_or(|extension| extension != "tdl")
+    {
+        return Ok((Grammar::open(path)?, false));
+    }
+    let cached = cache_entry(path);
+    let known = cached.as_ref().and_then(|image| Grammar::open(image).ok());
+    if let Some(grammar) = known.filter(Grammar::is_current) {
+        return Ok((grammar, false));
+    }
+    let grammar = compile_grammar(path)?;
+    // The cache only saves time, so a read-only or full disk is no reason to stop.
+    let _ = cached
+        .map(|image| (image.parent().map(std::fs::create_dir_all), grammar.image().save(&image)));
+    Ok((grammar, true))
+}
+
+/// In `LOCUTE_CACHE`, or else in the system's folder for caches.
+fn cache_entry(config: &Path) -> Option<PathBuf> {
+    let folder = std::env::var_os("LOCUTE_CACHE")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::cache_dir()?.join("locute")))?;
+    // Another build may compile differently, so the built-in image's hash stands for the compiler.
+    let compiler =
+        include_bytes!(concat!(env!("OUT_DIR"), "/english.image")).first_chunk::<64>()?;
+    let config = std::path::absolute(config).ok()?;
+    let key =
+        [config.as_os_str().as_encoded_bytes(), env!("CARGO_PKG_VERSION").as_bytes(), compiler]
+            .concat();
+    Some(folder.join(format!("{:016x}.image", xxhash_rust::xxh3::xxh3_64(&key))))
+}
