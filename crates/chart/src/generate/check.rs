@@ -1,11 +1,11 @@
 //! Rejects a phrase as soon as it is bound to fail the semantic check.
 //!
-//! Once nothing outside a phrase's relations mentions a variable, no rule can say more about it. If
+//! Once nothing outside a phrase's relations leads into a variable, no rule can say more about it. If
 //! it is wrong then, every sentence with that phrase is, and there can be millions of those.
 
 use std::hash::{Hash, Hasher};
 
-use locute_grammar::{Feature, Grammar, RuleSet, Type, View};
+use locute_grammar::{Cell, Feature, Grammar, RuleSet, Type, View};
 use locute_mrs::{Hierarchy, Mrs, Strictness, Var, normalize_predicate, subsumes};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
@@ -64,12 +64,7 @@ impl<'m> EarlyCheck<'m> {
         if let Some(known) = self.open.get(&(sign, cover)) {
             return known.is_some();
         }
-        let open = *self.reachable.entry(sign).or_insert_with(|| {
-            engine.heap.clear();
-            let root = engine.heap.mount(&engine.store[sign]);
-            engine.store.draft(&mut engine.heap, root, &engine.packed);
-            constants(engine.store.drafted())
-        });
+        let open = *self.reachable.entry(sign).or_insert_with(|| open_constants(engine, sign));
         // What a phrase below has closed was checked there.
         let settled = |daughter: &Sign| {
             Some(constants(&engine.store[*daughter]).without(*self.reachable.get(daughter)?))
@@ -226,6 +221,37 @@ impl<'m> EarlyCheck<'m> {
             .is_ok()
         })
     }
+}
+
+/// The constants of the variables that a rule can still reach, or reach a property of.
+fn open_constants(engine: &Engine, sign: Sign) -> Set {
+    let (grammar, cells, mut kept) = (engine.grammar, &engine.store[sign], Vec::new());
+    let (types, shape) = (grammar.types(), grammar.shape());
+    engine.packed.kept_cells(types, cells, &mut kept);
+    let mut open: Set = cells
+        .iter()
+        .zip(&kept)
+        .filter(|(_, is_kept)| **is_kept)
+        .filter_map(|(cell, _)| cell.skolem())
+        .collect();
+    let content = View::new(types, cells).get_path(&shape.semantics);
+    for relation in
+        shape.items(content.and_then(|content| content.get_path(shape.relations.as_ref()?)))
+    {
+        for (role, variable) in relation.arcs().filter(|(_, value)| value.is_spelled_out()) {
+            let constant =
+                constant_at(grammar, relation, role).filter(|&constant| !open.contains(constant));
+            constant
+                .filter(|_| has_kept_part(variable, cells, &kept))
+                .inspect(|&constant| open.insert(constant));
+        }
+    }
+    open
+}
+
+fn has_kept_part(node: View, cells: &[Cell], kept: &[bool]) -> bool {
+    node.position(cells).is_some_and(|position| kept[position as usize])
+        || node.is_spelled_out() && node.arcs().any(|(_, value)| has_kept_part(value, cells, kept))
 }
 
 fn constant_at(grammar: &Grammar, node: View, feature: Feature) -> Option<usize> {

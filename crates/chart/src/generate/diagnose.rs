@@ -56,7 +56,7 @@ impl Harvester<'_, '_> {
         let meaning = chart.space.meaning;
         chart.space.check.set_strictness(None);
         let mut unpacker = Unpacker::new(chart, self.scorer, self.budget.without_deadline(), true);
-        unpacker.max_steps = 50 * TRIES;
+        unpacker.max_steps = 2 * TRIES;
         edges.iter().for_each(|&edge| unpacker.add_root(edge));
         for _ in 0..8 {
             let Some(unpacked) = unpacker.next() else { break };
@@ -65,6 +65,7 @@ impl Harvester<'_, '_> {
             {
                 self.reject(&mut unpacker, &unpacked, reason);
             }
+            unpacker.reject(unpacked.sign);
         }
     }
 

@@ -18,9 +18,10 @@ use crate::limits::{Budget, Limit};
 use crate::store::Sign;
 use crate::unpack::{LocalScorer, Unpacked, Unpacker};
 
-/// A pruned search gives up on unpacking after this many steps, plus some for each result.
-const UNPACKING_STEPS: usize = 200_000;
-const STEPS_PER_RESULT: usize = 2_000;
+/// A pruned search tries this many signs for its first sentence, and then a few times what that took.
+const UNPACKING_STEPS: usize = 30_000;
+const STEPS_PER_RESULT: usize = 16;
+const MAX_UNMET: usize = 1_000;
 /// Enough to show the kinds of rejection.
 const REPORTED_REJECTIONS: usize = 3;
 
@@ -96,14 +97,17 @@ impl Harvester<'_, '_> {
         let is_pruned = chart.space.guide.is_some();
         let mut unpacker = Unpacker::new(chart, self.scorer, self.budget, !search.all_derivations);
         unpacker.bonuses = bonuses;
-        if is_pruned || grade.strictness > Strictness::Full {
-            unpacker.max_steps =
-                STEPS_PER_RESULT.saturating_mul(search.results).saturating_add(UNPACKING_STEPS);
+        let is_bounded = is_pruned || grade.strictness > Strictness::Full;
+        if is_bounded {
+            unpacker.max_steps = UNPACKING_STEPS;
         }
         edges.iter().for_each(|&edge| unpacker.add_root(edge));
+        if search.results == usize::MAX {
+            unpacker.refine_all();
+        }
         let mut meanings = FxHashMap::default();
         let (mut yields, mut surfaces) = (FxHashSet::default(), FxHashSet::default());
-        let mut realizations = Vec::new();
+        let (mut realizations, mut unmet) = (Vec::new(), 0);
         while realizations.len() < search.results
             && let Some(unpacked) = unpacker.next()
         {
@@ -113,16 +117,27 @@ impl Harvester<'_, '_> {
                 let checked = self.check(engine, meaning, unpacked.sign, grade.strictness);
                 checked.map_err(|reason| self.reject(&mut unpacker, &unpacked, reason)).ok()
             });
-            let Some(mrs) = checked
-                .clone()
-                .filter(|_| search.all_derivations || !yields.contains(&unpacked.words))
-            else {
+            let Some(mrs) = checked.clone() else {
+                unpacker.reject(unpacked.sign);
                 continue;
             };
+            if !search.all_derivations && yields.contains(&unpacked.words) {
+                continue;
+            }
             let tree = unpacker.tree(&unpacked);
             if let Some(pattern) = search.unmet_requirement(grammar, &tree) {
                 self.rejections = vec![Failure::Unmet(pattern.clone())];
+                // Those that meet the requirements score so high that they come first.
+                unmet += 1;
+                if unmet == MAX_UNMET {
+                    break;
+                }
                 continue;
+            }
+            if yields.is_empty() && is_bounded {
+                unpacker.max_steps = STEPS_PER_RESULT
+                    .saturating_mul(search.results)
+                    .saturating_add(3 * unpacker.steps);
             }
             yields.insert(unpacked.words);
             let surface = self.finisher.surface(&mut unpacker, &unpacked);
@@ -136,7 +151,7 @@ impl Harvester<'_, '_> {
                 });
             }
         }
-        self.reached = unpacker.budget.reached;
+        self.reached = unpacker.reached();
         realizations
     }
 

@@ -12,7 +12,7 @@ use crate::tree::Tree;
 use crate::unpack::Unpacker;
 
 /// Unpacking one piece may take this many steps.
-const STEPS: usize = 20_000;
+const STEPS: usize = 4_000;
 
 /// A relation as messages name it.
 pub(crate) fn describe(mrs: &Mrs, relation: usize) -> String {

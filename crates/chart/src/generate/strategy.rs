@@ -34,7 +34,7 @@ pub(super) fn search(
         chart.step();
     }
     let found = harvester.best(chart, loosest);
-    (found, chart.budget.reached.or(harvester.reached))
+    (found, chart.budget.reached.or(harvester.reached.filter(|&limit| limit != Limit::Effort)))
 }
 
 /// Takes the cheapest steps until a sentence is complete, and then those that are likely enough to

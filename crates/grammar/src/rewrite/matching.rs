@@ -121,8 +121,7 @@ impl<'a> Subject<'a> {
                 })
             };
             let mut flagged = rule.variables.iter().zip(&state.variables);
-            if flagged
-                .any(|(pattern, var)| var.is_none() && (pattern.must_equal || pattern.must_subsume))
+            if flagged.any(|(pattern, var)| var.is_none() && pattern.is_flagged())
                 || has_filter && is_vetoed().is_break()
             {
                 return ControlFlow::Continue(());
@@ -149,7 +148,10 @@ impl<'a> Subject<'a> {
                 {
                     continue;
                 }
-                // A role that the relation lacks does not block a match.
+                // A role that the relation lacks blocks a match only if FLAGS names its variable.
+                let is_missed = |(role, wanted): &(Name, usize)| {
+                    rule.variables[*wanted].is_flagged() && relation.argument(role).is_none()
+                };
                 let arguments = pattern
                     .arguments
                     .iter()
@@ -160,6 +162,7 @@ impl<'a> Subject<'a> {
                     .as_ref()
                     .zip(relation.constant.as_ref())
                     .is_none_or(|(a, b)| a == b)
+                    && !pattern.arguments.iter().any(is_missed)
                     && pairs.all(|(wanted, var)| self.bind(rule, state, wanted, var))
                 {
                     state.relations.push(position);

@@ -147,6 +147,12 @@ struct VariablePattern {
     new_properties: Vec<(Name, Source)>,
 }
 
+impl VariablePattern {
+    fn is_flagged(&self) -> bool {
+        self.must_equal || self.must_subsume
+    }
+}
+
 /// Where a rule's output takes a value from.
 #[derive(Clone, Serialize, Deserialize)]
 enum Source {

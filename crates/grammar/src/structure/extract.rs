@@ -29,6 +29,28 @@ impl Restrictor {
     }
 }
 
+impl Restrictor {
+    /// Says for each cell of a structure whether extraction would keep what it holds.
+    pub fn kept_cells(&self, types: &Types, structure: &[Cell], kept: &mut Vec<bool>) {
+        kept.clear();
+        kept.resize(structure.len(), false);
+        let mut pending = vec![0];
+        while let Some(next) = pending.pop() {
+            let (at, cell) = resolve(structure, next);
+            if !std::mem::replace(&mut kept[at], true) && cell.is(Tag::Branch) {
+                let masks = if at == 0 { &self.at_root } else { &self.below_root };
+                let left_open = masks
+                    .get(usize::from(types.layout_of[cell.ty().index()]))
+                    .copied()
+                    .unwrap_or(0);
+                let is_kept =
+                    |slot: &usize| left_open.checked_shr(*slot as u32).unwrap_or(0) & 1 == 0;
+                pending.extend((0..cell.slots()).filter(is_kept).map(|slot| at + 1 + slot));
+            }
+        }
+    }
+}
+
 impl Heap {
     /// Appends the structure below `root` to `out`, and empties the heap. Fails if it is cyclic.
     #[must_use]
