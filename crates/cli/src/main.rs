@@ -5,6 +5,7 @@ mod commands;
 mod grammar_options;
 mod meanings;
 mod options;
+mod trees;
 
 use std::process::ExitCode;
 

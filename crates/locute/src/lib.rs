@@ -2,6 +2,7 @@
 
 mod answer;
 mod batch;
+pub mod dependency;
 mod error;
 mod generate;
 mod grammars;

@@ -34,6 +34,7 @@
 //! # Ok::<(), locute_rank::Error>(())
 //! ```
 
+pub mod asymmetry;
 mod error;
 mod evaluate;
 pub mod experiment;
@@ -44,6 +45,7 @@ mod learn;
 mod lists;
 mod model;
 mod names;
+pub mod online;
 mod random;
 mod ranker;
 pub mod rerank;

@@ -2,21 +2,25 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use locute::metrics::Metric;
 use locute::rank::{Breakdown, Measures, Ranker, formats};
 
 use crate::options::{Format, Threads};
+use crate::trees;
 
 /// Measure a model on held-out data
 #[derive(clap::Args)]
 pub(crate) struct Evaluate {
-    /// Treebank folders, candidate stores, TADM events, SVMlight files or JSON Lines
+    /// CoNLL-U files; or treebank folders, candidate stores, TADM events, SVMlight files or JSON Lines
     #[arg(required = true)]
     data: Vec<PathBuf>,
-    /// A Locute model or a .mem file
+    /// A Locute model or a .mem file; for CoNLL-U, by default the built-in English model
     #[arg(short, long)]
-    model: PathBuf,
+    model: Option<PathBuf>,
+    /// Give the trees of a CoNLL-U file the `lin=` hints of the 2019 shared task
+    #[arg(long)]
+    hints: bool,
     /// Also count how often a preferred candidate is among the N best
     #[arg(short, long = "n-best", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     n: u32,
@@ -42,12 +46,15 @@ pub(crate) struct Evaluate {
 impl Evaluate {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         self.threads.start()?;
+        if trees::are_trees(&self.data)? {
+            return trees::evaluate(self.model.as_deref(), &self.data, self.hints, self.format);
+        }
         self.evaluate_ranker()?;
         Ok(ExitCode::SUCCESS)
     }
 
     fn evaluate_ranker(&self) -> anyhow::Result<()> {
-        let ranker = Ranker::open(&self.model)?;
+        let ranker = Ranker::open(self.model.as_ref().context("name the ranker with --model")?)?;
         let mut lists = formats::read(&self.data)?;
         if let Some(metric) = self.grade {
             lists = lists.graded_by(metric)?;

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod asymmetries;
 mod compile;
 mod evaluate;
 mod experiment;
@@ -7,9 +8,11 @@ mod export;
 mod generate;
 mod judge;
 mod lm;
+mod realize;
 mod replay;
 mod rerank;
 mod score;
+mod scramble;
 mod train;
 mod treebank;
 
@@ -21,6 +24,9 @@ pub(crate) enum Command {
     Compile(compile::Compile),
     Replay(replay::Replay),
     Treebank(treebank::Treebank),
+    Realize(realize::Realize),
+    Scramble(scramble::Scramble),
+    Asymmetries(asymmetries::Asymmetries),
     Train(train::Train),
     Evaluate(evaluate::Evaluate),
     Experiment(experiment::Experiment),
@@ -41,6 +47,9 @@ impl Command {
             Self::Compile(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Treebank(command) => command.run(),
+            Self::Realize(command) => command.run(),
+            Self::Scramble(command) => command.run(),
+            Self::Asymmetries(command) => command.run(),
             Self::Train(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Experiment(command) => command.run(),

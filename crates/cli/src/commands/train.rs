@@ -5,11 +5,12 @@ use locute::files::refuse_overwrite;
 use locute::rank::{Learner, Training, formats};
 
 use crate::options::Threads;
+use crate::trees::{TreeTraining, are_trees};
 
-/// Train a ranker
+/// Train a ranker, or a tree realizer from CoNLL-U
 #[derive(clap::Args)]
 pub(crate) struct Train {
-    /// Treebank folders, candidate stores, TADM events, SVMlight files or JSON Lines
+    /// CoNLL-U files; or treebank folders, candidate stores, TADM events, SVMlight files or JSON Lines
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// Where to write the model
@@ -25,6 +26,8 @@ pub(crate) struct Train {
     threads: Threads,
     #[command(flatten)]
     training: Training,
+    #[command(flatten)]
+    trees: TreeTraining,
 }
 
 fn name_and_text(argument: &str) -> Result<(String, String), &'static str> {
@@ -36,6 +39,19 @@ impl Train {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         self.threads.start()?;
         refuse_overwrite(&self.output, formats::files(&self.data)?)?;
+        if are_trees(&self.data)? {
+            let seed = self.training.seed;
+            let is_plain = self.training == Training { seed, ..Training::default() };
+            anyhow::ensure!(
+                is_plain && !self.no_names && self.metadata.is_empty(),
+                "a ranker's options do not apply to CoNLL-U"
+            );
+            return self.trees.run(&self.data, &self.output, seed);
+        }
+        anyhow::ensure!(
+            self.trees == TreeTraining::default(),
+            "a tree realizer's options apply only to CoNLL-U"
+        );
         self.train_ranker()?;
         Ok(ExitCode::SUCCESS)
     }

@@ -1,0 +1,250 @@
+//! Which form does each lemma take? The lexicon proposes forms, and a log-linear model chooses.
+//!
+//! The choice is made twice. Before ordering it gives drafts, which the order models read. After
+//! ordering it also sees the neighbours, which settles *a* and *an*, elision and mutation.
+
+mod edit;
+mod lexicon;
+
+pub(crate) use edit::Edit;
+use lexicon::{Candidate, Hidden, Lexicon};
+use locute_files::{Stored, StoredWriter};
+use locute_rank::conjoin;
+use locute_rank::online::{Chooser, KeyLists, best, key, text_key};
+use rustc_hash::FxHashSet;
+
+use crate::facts::{Facts, facts, first_letters, last_letters, some_dependents};
+use crate::schedule::schedule;
+use crate::{Sentence, Tree};
+
+const EPOCHS: usize = 4;
+const RATE: f32 = 0.06;
+
+pub(crate) struct Inflector {
+    lexicon: Lexicon,
+    chooser: Chooser,
+}
+
+/// A word's possible forms, in lower case, scored by all that does not depend on order.
+pub(crate) struct Draft {
+    candidates: Vec<Candidate>,
+    scores: Vec<f32>,
+}
+
+impl Draft {
+    pub(crate) fn form(&self) -> &str {
+        &self.candidates[best(&self.scores)].form
+    }
+}
+
+/// The words on either side of one that is being inflected.
+struct Neighbours<'a> {
+    before: (&'a Facts, &'a str),
+    after: (&'a Facts, &'a str),
+}
+
+impl<'a> Neighbours<'a> {
+    fn at(
+        position: usize,
+        order: &[usize],
+        facts: &'a [Facts],
+        edge: &'a Facts,
+        before: Option<&'a str>,
+        after: Option<&'a str>,
+    ) -> Self {
+        let facts_at = |position| order.get(position).map_or(edge, |&node: &usize| &facts[node]);
+        Self {
+            before: (facts_at(position.wrapping_sub(1)), before.unwrap_or_default()),
+            after: (facts_at(position + 1), after.unwrap_or_default()),
+        }
+    }
+}
+
+impl Inflector {
+    pub(crate) fn learn(sentences: &[&Sentence]) -> Self {
+        let lexicon = Lexicon::learn(sentences.iter().copied());
+        let (edge, mut choices, mut types) = (Facts::default(), Vec::new(), FxHashSet::default());
+        let all_facts: Vec<_> = sentences.iter().map(|sentence| facts(&sentence.tree)).collect();
+        let all_forms: Vec<Vec<_>> = sentences
+            .iter()
+            .map(|sentence| sentence.forms.iter().map(|form| form.to_lowercase()).collect())
+            .collect();
+        for (index, sentence) in sentences.iter().enumerate() {
+            for (position, (&node, form)) in
+                sentence.order.iter().zip(&all_forms[index]).enumerate()
+            {
+                let stem = lexicon.stem(&sentence.tree.words()[node].lemma);
+                let word = &all_facts[index][node];
+                let is_new = word.class == word.upos && types.insert((word.lemma, word.tag));
+                for hidden in [Some(Hidden::Token(form)), is_new.then_some(Hidden::Lemma(form))]
+                    .into_iter()
+                    .flatten()
+                {
+                    let candidates = lexicon.candidates(&stem, word, hidden);
+                    let answer = candidates.iter().position(|candidate| candidate.form == *form);
+                    if let Some(answer) = answer.filter(|_| candidates.len() > 1) {
+                        choices.push((index, position, stem.clone(), candidates, answer));
+                    }
+                }
+            }
+        }
+
+        let (mut chooser, mut lists) =
+            (Chooser::new((choices.len() * 16).min(1 << 20)), KeyLists::default());
+        for (choice, pace) in schedule(choices.len(), EPOCHS, 0) {
+            let (index, position, ref stem, ref candidates, answer) = choices[choice];
+            let (Sentence { tree, order, .. }, facts) = (sentences[index], &all_facts[index]);
+            let form = |position| all_forms[index].get(position).map(String::as_str);
+            let neighbours = Neighbours::at(
+                position,
+                order,
+                facts,
+                &edge,
+                form(position.wrapping_sub(1)),
+                form(position + 1),
+            );
+            lists.clear();
+            for candidate in candidates {
+                tree_keys(&mut lists.keys, candidate, stem, tree, facts, order[position]);
+                neighbour_keys(&mut lists.keys, candidate, &facts[order[position]], &neighbours);
+                lists.close();
+            }
+            let priors: Vec<_> = candidates.iter().map(|candidate| candidate.prior).collect();
+            chooser.learn_choice(&lists, &priors, answer, RATE * pace);
+        }
+        chooser.freeze();
+        Self { lexicon, chooser }
+    }
+
+    /// A draft for each node.
+    pub(crate) fn draft(&self, tree: &Tree, facts: &[Facts]) -> Vec<Draft> {
+        let mut keys = Vec::new();
+        let draft = |node: usize| {
+            let stem = self.lexicon.stem(&tree.words()[node].lemma);
+            let candidates = self.lexicon.candidates(&stem, &facts[node], Hidden::Nothing);
+            let score = |candidate: &Candidate| {
+                keys.clear();
+                tree_keys(&mut keys, candidate, &stem, tree, facts, node);
+                candidate.prior + self.chooser.sum(&keys)[0]
+            };
+            let scores = if candidates.len() > 1 {
+                candidates.iter().map(score).collect()
+            } else {
+                Vec::new()
+            };
+            Draft { candidates, scores }
+        };
+        (0..tree.len()).map(draft).collect()
+    }
+
+    /// The form at each position of `order`, in lower case.
+    pub(crate) fn inflect<'a>(
+        &self,
+        drafts: &'a [Draft],
+        facts: &[Facts],
+        order: &[usize],
+    ) -> Vec<&'a str> {
+        let (edge, mut keys) = (Facts::default(), Vec::new());
+        let mut forms: Vec<_> = order.iter().map(|&node| drafts[node].form()).collect();
+        for (position, &node) in order.iter().enumerate() {
+            let Draft { candidates, scores } = &drafts[node];
+            let form = |position| forms.get(position).copied();
+            let neighbours = Neighbours::at(
+                position,
+                order,
+                facts,
+                &edge,
+                form(position.wrapping_sub(1)),
+                form(position + 1),
+            );
+            let rescore = |(candidate, score): (_, &f32)| {
+                keys.clear();
+                neighbour_keys(&mut keys, candidate, &facts[node], &neighbours);
+                score + self.chooser.sum(&keys)[0]
+            };
+            let scores: Vec<_> = candidates.iter().zip(scores).map(rescore).collect();
+            forms[position] = &candidates[best(&scores)].form;
+        }
+        forms
+    }
+
+    pub(crate) fn store(&self, file: &mut StoredWriter) {
+        self.lexicon.store(file);
+        self.chooser.store(file, "inflection");
+    }
+
+    pub(crate) fn restore(file: &Stored) -> locute_files::Result<Self> {
+        Ok(Self {
+            lexicon: Lexicon::restore(file)?,
+            chooser: Chooser::restore(file, "inflection")?,
+        })
+    }
+}
+
+/// What a candidate does to the word, in full and as the last letters that result.
+fn outcomes(candidate: &Candidate, word: &Facts) -> (u64, u64) {
+    (
+        key([u64::from(candidate.edit), word.class]),
+        key([text_key(last_letters(&candidate.form, 2)), word.upos]),
+    )
+}
+
+fn tree_keys(
+    keys: &mut Vec<u64>,
+    candidate: &Candidate,
+    stem: &str,
+    tree: &Tree,
+    facts: &[Facts],
+    node: usize,
+) {
+    let (word, head) = (&facts[node], &facts[tree.heads()[node]]);
+    let (edit, ending) = outcomes(candidate, word);
+    let last = |count| text_key(last_letters(stem, count));
+    let strongest = candidate.evidence.first().copied().unwrap_or_default();
+    keys.extend(&candidate.evidence);
+    conjoin!(keys, 1;
+        [strongest, word.upos], [candidate.evidence.len() as u64],
+        [edit], [edit, word.tag], [edit, word.xpos], [edit, candidate.lemma], [edit, candidate.lemma, word.tag], [edit, word.shape],
+        [edit, last(1)], [edit, last(2)], [edit, last(3)], [edit, text_key(first_letters(stem, 2))], [edit, text_key(first_letters(stem, 3))],
+        [ending, word.tag], [text_key(last_letters(&candidate.form, 4))], [text_key(last_letters(&candidate.form, 3)), word.tag],
+        [edit, word.relation], [edit, head.tag], [edit, head.lemma], [ending, word.relation, head.tag],
+    );
+    for &feature in &word.features {
+        conjoin!(keys, 2; [edit, feature], [ending, feature]);
+    }
+    // The stem's letters decide vowel harmony; the form's tell whether the seam can be spelled so.
+    for letter in last_letters(stem, 5).chars() {
+        conjoin!(keys, 6; [ending, letter as u64]);
+    }
+    let tail = last_letters(&candidate.form, 7);
+    for (start, _) in tail.char_indices().rev().skip(2) {
+        conjoin!(keys, 7; [text_key(first_letters(&tail[start..], 3))]);
+    }
+    for dependent in some_dependents(tree, node).map(|node| &facts[node]) {
+        conjoin!(keys, 3; [ending, dependent.relation, dependent.tag], [ending, word.tag, dependent.class]);
+    }
+    // An auxiliary agrees with its sister the subject, and an adjective with its sister the article.
+    for sister in
+        some_dependents(tree, tree.heads()[node]).filter(|&sister| node > 0 && sister != node)
+    {
+        let sister = &facts[sister];
+        conjoin!(keys, 4; [edit, sister.relation, sister.tag], [ending, word.tag, sister.class]);
+    }
+}
+
+fn neighbour_keys(
+    keys: &mut Vec<u64>,
+    candidate: &Candidate,
+    word: &Facts,
+    neighbours: &Neighbours,
+) {
+    let (edit, ending) = outcomes(candidate, word);
+    let Neighbours { before: (before, left), after: (after, right) } = *neighbours;
+    let onset = |count| text_key(first_letters(right, count));
+    conjoin!(keys, 5;
+        [edit, onset(1)], [edit, onset(2)], [edit, onset(3)], [edit, after.lemma], [edit, after.xpos], [edit, onset(1), after.shape],
+        [ending, onset(1)], [ending, after.lemma], [ending, after.tag], [text_key(last_letters(&candidate.form, 1)), onset(1)],
+        [edit, text_key(left)], [edit, before.xpos], [edit, text_key(last_letters(left, 1))], [ending, text_key(left)],
+        [edit, text_key(left), after.lemma], [text_key(first_letters(&candidate.form, 2)), text_key(left)],
+    );
+}

@@ -1,0 +1,3 @@
+//! Realizes unordered dependency trees, in any language with a treebank.
+
+pub use locute_dependency::*;

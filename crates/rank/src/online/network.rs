@@ -1,0 +1,297 @@
+//! A small neural network that scores every ordered pair of a set of items.
+//!
+//! An item, and the context that all items share, is the rectified sum of its keys' embeddings. A
+//! pair's hidden layer is the rectified sum of three projections: of its first item, its second
+//! item and the context. So the matrix products are paid once an item, and not once a pair.
+
+use locute_files::{Stored, StoredWriter};
+use multiversion::multiversion;
+
+use super::{KeyLists, Weights};
+
+/// How many scores a pair gets.
+pub const PAIR_SCORES: usize = 4;
+
+const EMBEDDING: usize = 64;
+const HIDDEN: usize = 128;
+/// Where each matrix starts among the dense rows.
+const FIRST: usize = 0;
+const SECOND: usize = EMBEDDING;
+const CONTEXT: usize = 2 * EMBEDDING;
+const OUTPUT: usize = 3 * EMBEDDING;
+const DENSE_ROWS: usize = OUTPUT + PAIR_SCORES;
+
+/// Embeddings start at zero, where a rectifier would pass no gradient.
+const OFFSET: f32 = 0.1;
+const UNIT_DROPOUT: f32 = 0.2;
+const EMBEDDING_RATE: f32 = 0.05;
+const DENSE_RATE: f32 = 0.004;
+/// Examples between two steps of the dense layers.
+const BATCH: u32 = 32;
+
+type Embedded = [f32; EMBEDDING];
+type Hidden = [f32; HIDDEN];
+
+/// The network.
+pub struct PairNetwork {
+    embeddings: Weights<EMBEDDING>,
+    dense: Vec<Hidden>,
+    adam: Adam,
+}
+
+/// The values of one forward pass, which the backward pass needs. Reuse it to save allocations.
+#[derive(Default)]
+pub struct PairPass {
+    /// The items, then the context.
+    embedded: Vec<Embedded>,
+    /// With the context's projection added in.
+    as_first: Vec<Hidden>,
+    as_second: Vec<Hidden>,
+    /// The scores of items `i` and `j` of `n`, at `i * n + j`.
+    pub scores: Vec<[f32; PAIR_SCORES]>,
+}
+
+impl PairNetwork {
+    /// An untrained network with at least `rows` embeddings.
+    pub fn new(rows: usize, random: &mut fastrand::Rng) -> Self {
+        let mut row = |_| std::array::from_fn(|_| (random.f32() - 0.5) * 0.3);
+        let zeros = || vec![0.0; DENSE_ROWS * HIDDEN];
+        Self {
+            embeddings: Weights::new(rows),
+            dense: (0..DENSE_ROWS).map(&mut row).collect(),
+            adam: Adam {
+                gradient: vec![[0.0; HIDDEN]; DENSE_ROWS],
+                mean: zeros(),
+                squares: zeros(),
+                seen: 0,
+            },
+        }
+    }
+
+    /// Scores the pairs. `inputs` holds the keys of each item, then those of the context. Give
+    /// `dropout` while learning.
+    pub fn forward(
+        &self,
+        inputs: &KeyLists,
+        pass: &mut PairPass,
+        dropout: Option<&mut fastrand::Rng>,
+    ) {
+        forward(self, inputs, pass, dropout);
+    }
+
+    /// Learns from the gradient of a loss with respect to `pass.scores`. `pace` scales the steps;
+    /// let it fall from 1 to 0 over the training.
+    pub fn backward(
+        &mut self,
+        inputs: &KeyLists,
+        pass: &PairPass,
+        gradients: &[[f32; PAIR_SCORES]],
+        pace: f32,
+    ) {
+        backward(self, inputs, pass, gradients, pace);
+    }
+
+    /// Ends learning.
+    pub fn freeze(&mut self) {
+        self.embeddings.freeze();
+    }
+
+    /// Adds the frozen network to a file.
+    pub fn store(&self, file: &mut StoredWriter, name: &str) {
+        self.embeddings.store(file, name);
+        file.table(&format!("{name}.dense"), self.dense.as_flattened());
+    }
+
+    /// Reads a network that [`store`](Self::store) added.
+    pub fn restore(file: &Stored, name: &str) -> locute_files::Result<Self> {
+        let dense = file.table::<f32>(&format!("{name}.dense"))?.as_chunks().0.to_vec();
+        Ok(Self { embeddings: Weights::restore(file, name)?, dense, adam: Adam::default() })
+    }
+}
+
+// Every version does the same operations in the same order, so results do not depend on the CPU.
+#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+fn forward(
+    network: &PairNetwork,
+    inputs: &KeyLists,
+    pass: &mut PairPass,
+    mut dropout: Option<&mut fastrand::Rng>,
+) {
+    let PairPass { embedded, as_first, as_second, scores } = pass;
+    embedded.clear();
+    for keys in inputs.iter() {
+        let mut units = network.embeddings.sum(keys);
+        for unit in &mut units {
+            *unit = (*unit + OFFSET).max(0.0);
+        }
+        if let Some(random) = &mut dropout {
+            let mut draws = [0; EMBEDDING];
+            random.fill(&mut draws);
+            for (unit, draw) in units.iter_mut().zip(draws) {
+                *unit *= if f32::from(draw) < UNIT_DROPOUT * 256.0 {
+                    0.0
+                } else {
+                    1.0 / (1.0 - UNIT_DROPOUT)
+                };
+            }
+        }
+        embedded.push(units);
+    }
+
+    let (context, items) = embedded.split_last().expect("the last list is the context");
+    let shared = project([0.0; HIDDEN], context, &network.dense[CONTEXT..]);
+    as_first.clear();
+    as_second.clear();
+    for item in items {
+        as_first.push(project(shared, item, &network.dense[FIRST..]));
+        as_second.push(project([0.0; HIDDEN], item, &network.dense[SECOND..]));
+    }
+
+    scores.clear();
+    scores.resize(items.len() * items.len(), [0.0; PAIR_SCORES]);
+    for (i, first) in as_first.iter().enumerate() {
+        for (j, second) in as_second.iter().enumerate() {
+            if i != j {
+                let hidden = pair(first, second);
+                for (score, weights) in
+                    scores[i * items.len() + j].iter_mut().zip(&network.dense[OUTPUT..])
+                {
+                    *score = dot(&hidden, weights);
+                }
+            }
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+fn backward(
+    network: &mut PairNetwork,
+    inputs: &KeyLists,
+    pass: &PairPass,
+    gradients: &[[f32; PAIR_SCORES]],
+    pace: f32,
+) {
+    let PairNetwork { embeddings, dense, adam } = network;
+    let count = pass.as_first.len();
+    // For each input, the gradient of its projection as a first item (or as the context), and as a second.
+    let mut projected = vec![[[0.0; HIDDEN]; 2]; count + 1];
+    for (index, gradient) in gradients.iter().enumerate() {
+        if *gradient == [0.0; PAIR_SCORES] {
+            continue;
+        }
+        let (i, j) = (index / count, index % count);
+        let (hidden, mut back) = (pair(&pass.as_first[i], &pass.as_second[j]), [0.0; HIDDEN]);
+        for (score, &amount) in gradient.iter().enumerate() {
+            add(&mut back, amount, &dense[OUTPUT + score]);
+            add(&mut adam.gradient[OUTPUT + score], amount, &hidden);
+        }
+        for (back, hidden) in back.iter_mut().zip(hidden) {
+            *back = if hidden > 0.0 { *back } else { 0.0 };
+        }
+        add(&mut projected[i][0], 1.0, &back);
+        add(&mut projected[j][1], 1.0, &back);
+        add(&mut projected[count][0], 1.0, &back);
+    }
+
+    for (index, keys) in inputs.iter().enumerate() {
+        let matrices: &[usize] = if index < count { &[FIRST, SECOND] } else { &[CONTEXT] };
+        let (units, mut back) = (&pass.embedded[index], [0.0; EMBEDDING]);
+        for (matrix, from) in matrices.iter().zip(&projected[index]) {
+            for unit in active(units) {
+                back[unit] += dot(from, &dense[matrix + unit]);
+                add(&mut adam.gradient[matrix + unit], units[unit], from);
+            }
+        }
+        embeddings.descend(keys, &back, EMBEDDING_RATE * pace);
+    }
+
+    adam.seen += 1;
+    if adam.seen % BATCH == 0 {
+        adam.step(dense.as_flattened_mut(), DENSE_RATE * pace);
+    }
+}
+
+/// The units that are not zero, found without a branch for each.
+#[inline(always)]
+fn active(units: &Embedded) -> impl Iterator<Item = usize> {
+    let mut mask =
+        (0..EMBEDDING).fold(0u64, |mask, unit| mask | u64::from(units[unit] > 0.0) << unit);
+    std::iter::from_fn(move || {
+        let unit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(unit)
+    })
+}
+
+#[inline(always)]
+fn project(mut sums: Hidden, units: &Embedded, matrix: &[Hidden]) -> Hidden {
+    for unit in active(units) {
+        add(&mut sums, units[unit], &matrix[unit]);
+    }
+    sums
+}
+
+#[inline(always)]
+fn pair(first: &Hidden, second: &Hidden) -> Hidden {
+    let mut hidden = [0.0; HIDDEN];
+    for unit in 0..HIDDEN {
+        let sum = first[unit] + second[unit];
+        hidden[unit] = if sum > 0.0 { sum } else { 0.0 };
+    }
+    hidden
+}
+
+#[inline(always)]
+fn add(sums: &mut Hidden, factor: f32, row: &Hidden) {
+    for unit in 0..HIDDEN {
+        sums[unit] += factor * row[unit];
+    }
+}
+
+/// Sums in lanes, since the compiler may not reorder one running sum.
+#[inline(always)]
+fn dot(a: &Hidden, b: &Hidden) -> f32 {
+    let mut lanes = [0.0; 16];
+    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+        for lane in 0..16 {
+            lanes[lane] += a[lane] * b[lane];
+        }
+    }
+    for width in [8, 4, 2, 1] {
+        for lane in 0..width {
+            lanes[lane] += lanes[lane + width];
+        }
+    }
+    lanes[0]
+}
+
+/// The optimizer of the dense layers (Kingma and Ba 2015).
+#[derive(Default)]
+struct Adam {
+    gradient: Vec<Hidden>,
+    mean: Vec<f32>,
+    squares: Vec<f32>,
+    seen: u32,
+}
+
+impl Adam {
+    #[inline(always)]
+    fn step(&mut self, weights: &mut [f32], rate: f32) {
+        const MEAN_DECAY: f32 = 0.9;
+        const SQUARES_DECAY: f32 = 0.99;
+        // Keeps the moments of an idle weight from decaying into slow subnormal numbers.
+        const FLOOR: f32 = 1e-12;
+        let steps = (self.seen / BATCH) as i32;
+        let rate = rate * (1.0 - SQUARES_DECAY.powi(steps)).sqrt() / (1.0 - MEAN_DECAY.powi(steps));
+        let moments = self.mean.iter_mut().zip(&mut self.squares);
+        for ((weight, gradient), (mean, squares)) in
+            weights.iter_mut().zip(self.gradient.as_flattened_mut()).zip(moments)
+        {
+            *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * *gradient + FLOOR;
+            *squares =
+                SQUARES_DECAY * *squares + (1.0 - SQUARES_DECAY) * *gradient * *gradient + FLOOR;
+            *weight -= rate * *mean / (squares.sqrt() + 1e-4);
+            *gradient = 0.0;
+        }
+    }
+}
