@@ -88,7 +88,7 @@ fn narrowed(input: &Graph, output: &Graph, fit: &impl Fit) -> Vec<Vec<usize>> {
                 domains[edge].retain(|&other| served[image(other, role)] == all);
             }
         }
-        if before == domains.iter().map(Vec::len).sum() {
+        if before == domains.iter().map(Vec::len).sum::<usize>() {
             break;
         }
     }

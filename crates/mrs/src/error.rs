@@ -51,10 +51,24 @@ impl Fault {
         Self { offset, cause: cause.into() }
     }
 
+    /// Attaches `offset` to a cause, for `map_err`.
+    pub(crate) fn of(offset: usize) -> impl Fn(String) -> Self {
+        move |cause| Self { offset, cause }
+    }
+
+    /// The offset of a line that a library counted from 1.
+    pub(crate) fn start_of_line(text: &str, line: usize) -> usize {
+        text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()
+    }
+
     /// Places the fault in `text`, which begins at `start`.
     pub(crate) fn located(self, text: &[u8], start: Place) -> ReadError {
         start.after(&text[..self.offset.min(text.len())]).error(self.cause)
     }
+}
+
+pub(crate) fn too_deep() -> String {
+    format!("brackets nest more than {} deep", crate::MAX_NESTING)
 }
 
 /// The first word of `text`, cut short and made safe to show in a message.

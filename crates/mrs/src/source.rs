@@ -84,8 +84,14 @@ impl<R: BufRead> Source<R> {
         })
     }
 
+    /// Whether one of `texts` comes after any white space at `ahead`.
+    pub(crate) fn has_next(&mut self, ahead: usize, texts: &[&str]) -> bool {
+        let next = self.past(ahead, |byte| byte.is_ascii_whitespace());
+        texts.iter().any(|text| self.has(next, text))
+    }
+
     /// The offset of the first byte from `ahead` on that `skips` refuses, within a glance.
-    pub(crate) fn past(&mut self, ahead: usize, skips: impl Fn(u8) -> bool) -> usize {
+    fn past(&mut self, ahead: usize, skips: impl Fn(u8) -> bool) -> usize {
         let mut glance = ahead..ahead + GLANCE;
         glance.find(|&at| !self.peek(at).is_some_and(&skips)).unwrap_or(ahead + GLANCE)
     }

@@ -2,6 +2,7 @@
 
 mod asymmetries;
 mod compile;
+mod convert;
 mod evaluate;
 mod experiment;
 mod export;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Convert(convert::Convert),
     Generate(generate::Generate),
     Compile(compile::Compile),
     Replay(replay::Replay),
@@ -43,6 +45,7 @@ impl Command {
     /// An error means that nothing could run; exit status 1 that some input gave no result.
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Convert(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Compile(command) => command.run(),
             Self::Replay(command) => command.run(),

@@ -68,7 +68,7 @@ impl Builder {
 }
 
 /// Adds a role or a property, which may be repeated only with the same value.
-pub(super) fn set_feature<T: PartialEq>(
+pub(crate) fn set_feature<T: PartialEq>(
     features: &mut Vec<(Name, T)>,
     name: &str,
     value: T,

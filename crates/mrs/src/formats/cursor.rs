@@ -7,7 +7,11 @@ use smol_str::StrExt;
 use crate::Name;
 use crate::error::{Fault, excerpt};
 
+/// How far to look for the `_u_unknown` that shows a bracket to be part of a predicate.
+const LONGEST_UNKNOWN_WORD: usize = 256;
+
 /// A position in the text of one input. Every method first passes over white space.
+#[derive(Clone)]
 pub(super) struct Cursor<'a> {
     text: &'a str,
     offset: usize,
@@ -103,6 +107,21 @@ impl<'a> Cursor<'a> {
         Ok(Some(string.finish()))
     }
 
+    /// A string, or a word that `ends` ends.
+    pub(super) fn value(&mut self, ends: impl Fn(char) -> bool) -> Result<Name, Fault> {
+        self.string()?.map_or_else(|| self.word("a value", ends).map(Name::new), Ok)
+    }
+
+    /// A string in parentheses, if one comes next.
+    pub(super) fn constant(&mut self) -> Result<Option<Name>, Fault> {
+        if !self.accept('(') {
+            return Ok(None);
+        }
+        let constant = self.string()?.ok_or_else(|| self.expected("a string"))?;
+        self.expect(')')?;
+        Ok(Some(constant))
+    }
+
     /// Passes over a surface link, and returns it if it is a span of characters such as `<0:3>`.
     pub(super) fn span(&mut self) -> Option<(i32, i32)> {
         let link = link(self.rest())?;
@@ -119,8 +138,14 @@ impl<'a> Cursor<'a> {
         }
         self.accept('\'');
         let rest = self.rest();
+        let word = &rest[..rest.floor_char_boundary(LONGEST_UNKNOWN_WORD)];
+        let word = word.split_ascii_whitespace().next().unwrap_or_default();
+        let unknown = word.find("_u_unknown").unwrap_or(0);
         let end = rest.char_indices().find(|&(at, character)| {
-            character.is_whitespace() || link(&rest[at..]).is_some() || ends(&rest[at..])
+            at >= unknown
+                && (character.is_ascii_whitespace()
+                    || link(&rest[at..]).is_some()
+                    || ends(&rest[at..]))
         });
         let length = end.map_or(rest.len(), |(at, _)| at);
         if length == 0 || rest.starts_with(['[', ']', '<', '>']) {
@@ -154,6 +179,19 @@ impl fmt::Display for Quoted<'_> {
             f.write_char(character)?;
         }
         f.write_char('"')
+    }
+}
+
+/// Displays a word, in quotes if it holds white space or one of the marks given with it.
+pub(super) struct Word<'a>(pub(super) &'a str, pub(super) &'static str);
+
+impl fmt::Display for Word<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(word, marks) = *self;
+        let is_plain = word.starts_with(|first| !"'[]<>".contains(first))
+            && !word
+                .contains(|c: char| c.is_whitespace() || !c.is_alphanumeric() && marks.contains(c));
+        if is_plain { f.write_str(word) } else { Quoted(word).fmt(f) }
     }
 }
 

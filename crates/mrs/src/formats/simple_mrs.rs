@@ -6,7 +6,7 @@ use std::str::FromStr;
 use smol_str::StrExt;
 
 use super::builder::{Builder, set_feature};
-use super::cursor::{Cursor, Quoted, Span};
+use super::cursor::{Cursor, Quoted, Span, Word};
 use crate::error::{Fault, Place};
 use crate::{Constraint, Mrs, ReadError, Relation, Var};
 
@@ -25,8 +25,10 @@ pub(crate) fn read(text: &str) -> Result<Mrs, Fault> {
     Ok(parser.builder.finish())
 }
 
+const MARKS: &str = "[]<>\":";
+
 fn is_mark(character: char) -> bool {
-    matches!(character, '[' | ']' | '<' | '>' | '"' | ':')
+    !character.is_alphanumeric() && MARKS.contains(character)
 }
 
 struct Parser<'a> {
@@ -69,7 +71,7 @@ impl<'a> Parser<'a> {
         while !self.cursor.accept('>') {
             let start = self.cursor.offset();
             let item = item(self)?;
-            add(&mut self.builder, item).map_err(|cause| Fault::at(start, cause))?;
+            add(&mut self.builder, item).map_err(Fault::of(start))?;
         }
         Ok(())
     }
@@ -95,7 +97,7 @@ impl<'a> Parser<'a> {
                 }
             } else {
                 set_feature(&mut relation.arguments, role, self.variable()?)
-                    .map_err(|cause| Fault::at(start, cause))?;
+                    .map_err(Fault::of(start))?;
             }
         }
         relation.label =
@@ -120,14 +122,8 @@ impl<'a> Parser<'a> {
             let start = self.cursor.offset();
             match self.key() {
                 Some(name) => {
-                    let quoted = self.cursor.string()?;
-                    let value = match &quoted {
-                        Some(value) => value,
-                        None => self.cursor.word("a value", is_mark)?,
-                    };
-                    self.builder
-                        .set_property(var, name, value)
-                        .map_err(|cause| Fault::at(start, cause))?;
+                    let value = self.cursor.value(is_mark)?;
+                    self.builder.set_property(var, name, &value).map_err(Fault::of(start))?;
                 }
                 None if is_first => {
                     self.builder.set_sort(var, self.cursor.word(PROPERTY, is_mark)?)
@@ -157,10 +153,10 @@ impl fmt::Display for Mrs {
         for Relation { predicate, label, arguments, constant, span } in &self.relations {
             // By convention `_dog_n_rel` is a string, and `pron_rel` a type.
             let is_string = predicate.starts_with('_') && predicate.ends_with("_rel");
-            if is_string || needs_quotes(predicate) {
+            if is_string {
                 write!(f, " [ {}", Quoted(predicate))?;
             } else {
-                write!(f, " [ {predicate}")?;
+                write!(f, " [ {}", Word(predicate, MARKS))?;
             }
             write!(f, "{} LBL: {}", Span(*span), mention(*label))?;
             if let Some(constant) = constant {
@@ -183,12 +179,6 @@ impl fmt::Display for Mrs {
     }
 }
 
-fn needs_quotes(word: &str) -> bool {
-    word.is_empty()
-        || word.starts_with('\'')
-        || word.contains(|c: char| is_mark(c) || c.is_whitespace())
-}
-
 /// A variable, with its properties if this is the first mention of it.
 struct Mention<'a> {
     variable: &'a crate::Variable,
@@ -203,11 +193,7 @@ impl fmt::Display for Mention<'_> {
         }
         write!(f, " [ {}", self.variable.sort)?;
         for (name, value) in &self.variable.properties {
-            if needs_quotes(value) {
-                write!(f, " {name}: {}", Quoted(value))?;
-            } else {
-                write!(f, " {name}: {value}")?;
-            }
+            write!(f, " {name}: {}", Word(value, MARKS))?;
         }
         f.write_str(" ]")
     }
