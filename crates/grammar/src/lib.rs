@@ -18,7 +18,7 @@ mod types;
 pub use grammar::{Grammar, IMAGE, Instance, Rule, Shape};
 pub use lexicon::{Entry, EntryId, Lexicon};
 pub use pattern::Pattern;
-pub use rewrite::{Match, MrsRule, MrsRules, PredicateMemo, RuleSet, Subject};
+pub use rewrite::{Match, MrsRule, MrsRules, PredicateMemo, RuleSet, Subject, Transferred};
 pub use source::{Diagnostic, Error, did_you_mean, near_spellings};
 pub use spelling::Side;
 pub use structure::{Cell, Clash, Heap, Node, Restrictor, Subsumption, View};

@@ -67,6 +67,21 @@ impl<'a> Builder<'a> {
         Ok(description)
     }
 
+    /// The feature that a step enters, if the grammar has it.
+    pub(super) fn feature(&self, step: Step) -> Option<Feature> {
+        let Step::Enter(feature) = step else { return None };
+        self.named_features[feature as usize]
+    }
+
+    /// The type or string that a step states, if the grammar has it.
+    pub(super) fn value(&self, step: Step) -> Option<Type> {
+        match step {
+            Step::Type(name) => self.named_types[name as usize],
+            Step::String(string) => Some(Type(self.types().count() as u32 + string)),
+            _ => None,
+        }
+    }
+
     fn instruction(&self, step: Step) -> std::result::Result<Instruction, String> {
         let types = self.types();
         let no_type =

@@ -55,7 +55,7 @@ pub(super) fn declare(
         .collect();
     introduce_features(&mut types, tdl, sources)?;
     lay_out(&mut types, &parents).map_err(|(what, most)| too_many(what, most))?;
-    types.leaves = leaves(&types);
+    types.leaves = leaves(&types, types.named(config.value("semarg-type").unwrap_or("semarg")));
     Ok((types, parents))
 }
 
@@ -224,13 +224,15 @@ fn lay_out(
     Ok(())
 }
 
-fn leaves(types: &Types) -> locute_files::Table<Cell> {
+fn leaves(types: &Types, variable: Option<Type>) -> locute_files::Table<Cell> {
     let is_final = |ty: Type| match types.is_string(ty) {
         // Rule engines put other values in the place of these, so their coreferences count.
         true => {
             let text = types.name(ty);
             !(Pattern::source_in(text).is_some() || text.starts_with('~') || text.contains("${"))
         }
+        // Two variables of one sort are still two.
+        false if variable.is_some_and(|sort| types.subsumes(sort, ty)) => false,
         false => {
             let descendants: u32 =
                 types.descendants.row(ty.index()).iter().map(|word| word.count_ones()).sum();

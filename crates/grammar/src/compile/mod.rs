@@ -26,7 +26,10 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
     read_definitions(&config, &mut sources, &mut tdl)?;
     let ignored = ignored_names(&config, &mut sources)?;
     let version = version(&config, &mut sources)?;
-    let vpm = vpm(&config, &mut sources)?;
+    let input_vpm = vpm("input-vpm", &config, &mut sources)?;
+    let output_key = if input_vpm.is_some() { "output-vpm" } else { "bidir-vpm" };
+    let output_vpm = vpm(output_key, &config, &mut sources)?;
+    let vpm = vpm("variable-property-mapping", &config, &mut sources)?;
     let semi = semi(&config, &mut sources)?;
 
     let (types, parents) = hierarchy::declare(&tdl, &config, &sources)?;
@@ -64,6 +67,8 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
         model: Default::default(),
     };
     grammar.summary.mrs_rules = triggers::finish(&grammar, drafts, &mut structures, &mut sources)?;
+    grammar.summary.mrs_rules.input_vpm = input_vpm;
+    grammar.summary.mrs_rules.output_vpm = output_vpm;
     grammar.structures = structures.iter().collect();
     triggers::check_empty_words(&grammar, &tdl, &mut sources);
     check_roots(&grammar, &config, &mut sources);
@@ -108,12 +113,11 @@ fn version(config: &Config, sources: &mut Sources) -> Result<String> {
     Ok(after.split('"').nth(1).unwrap_or_default().to_owned())
 }
 
-fn vpm(config: &Config, sources: &mut Sources) -> Result<Option<Vpm>> {
-    const KEY: &str = "variable-property-mapping";
-    let Some(file) = config.value(KEY) else { return Ok(None) };
-    let start = sources.add_named(file, config.place(KEY))?;
+fn vpm(key: &str, config: &Config, sources: &mut Sources) -> Result<Option<Vpm>> {
+    let Some(file) = config.value(key) else { return Ok(None) };
+    let start = sources.add_named(file, config.place(key))?;
     let parsed = Vpm::parse(&sources.text(start));
-    parsed.map(Some).map_err(|error| sources.mistake(config.place(KEY), format!("{file}: {error}")))
+    parsed.map(Some).map_err(|error| sources.mistake(config.place(key), format!("{file}: {error}")))
 }
 
 fn semi(config: &Config, sources: &mut Sources) -> Result<Option<Semi>> {

@@ -37,7 +37,12 @@ pub(super) fn resolve(types: &Types, config: &Config, sources: &Sources) -> Resu
         semantics: required("semantics-path", "")?,
         lexical_relations: list_at("lex-rels-path", "SYNSEM LOCAL CONT RELS"),
         rule_relations: list_at("rule-rels-path", "C-CONT RELS"),
-        hook: path("hook-path", "HOOK"),
+        // A transfer grammar says `hook-path := .` if its MRSs have LTOP and INDEX themselves.
+        hook: if config.entries().any(|(key, _)| key == "hook-path") {
+            path("hook-path", "")
+        } else {
+            types.path("HOOK")
+        },
         relations: path("mrs-rels-list", "RELS LIST"),
         hcons: path("mrs-hcons-list", "HCONS LIST"),
         icons: path("mrs-icons-list", "ICONS LIST").filter(|_| has_icons),

@@ -3,21 +3,22 @@
 use rustc_hash::FxHashSet;
 
 use super::builder::Builder;
+use crate::rewrite::Override;
 use crate::source::{Place, Result, Sources, did_you_mean};
-use crate::tdl::{Step, Tdl};
+use crate::tdl::{ListType, Step, Tdl};
 use crate::{Cell, Grammar, Heap, MrsRules, RuleSet};
 
-/// A rule's structures. OUTPUT overrides what it shares with INPUT, so the two are built apart.
+/// A rule's structure. OUTPUT overrides what it shares with INPUT, so its values are kept apart.
 pub(super) struct Draft {
     set: RuleSet,
     name: String,
     place: Place,
     conditions: Vec<Cell>,
-    output: Vec<Cell>,
+    overrides: Vec<Override>,
 }
 
 pub(super) fn draft(builder: &mut Builder) -> Result<Vec<Draft>> {
-    let output_feature = builder.tdl.features.find("OUTPUT").map(Step::Enter);
+    let output = builder.types().feature("OUTPUT");
     let is_transfer = builder.config.flag("transfer") == Some(true);
     let mut drafts = Vec::new();
     for set in RuleSet::ALL {
@@ -25,26 +26,29 @@ pub(super) fn draft(builder: &mut Builder) -> Result<Vec<Draft>> {
             status == set.setting() || is_transfer && set == RuleSet::Transfer && status == "rule"
         };
         for definition in builder.with_status(belongs) {
-            let (mut conditions, mut output) = (Vec::new(), Vec::new());
-            let (mut depth, mut in_output) = (0, false);
+            let (mut steps, mut overrides, mut path) = (Vec::new(), Vec::new(), Vec::new());
             for &(step, place) in &definition.steps {
-                in_output = if depth == 0 { Some(step) == output_feature } else { in_output };
-                let is_value = matches!(step, Step::Type(_) | Step::String(_));
-                conditions.extend((!in_output || !is_value).then_some((step, place)));
-                output.extend((in_output || depth == 0 && is_value).then_some((step, place)));
-                depth += i32::from(matches!(step, Step::Enter(_))) - i32::from(step == Step::Leave);
+                match step {
+                    Step::Enter(_) => path.extend(builder.feature(step)),
+                    Step::Leave => drop(path.pop()),
+                    _ => {}
+                }
+                let is_output = output.is_some() && path.first() == output.as_ref();
+                match builder.value(step).filter(|_| is_output) {
+                    Some(value) => overrides.push((path.clone(), value)),
+                    // As in ACE, a rule may list fewer output relations than its type has.
+                    None if is_output && step == Step::List(ListType::Null) => {}
+                    None => steps.push((step, place)),
+                }
             }
-            let mut build = |steps| {
-                let root = builder.build(definition, &builder.describe(steps)?)?;
-                builder.finish(definition, root)
-            };
-            let (conditions, output) = (build(&conditions)?, build(&output)?);
+            let root = builder.build(definition, &builder.describe(&steps)?)?;
+            let conditions = builder.finish(definition, root)?;
             drafts.push(Draft {
                 set,
                 name: builder.name(definition).to_owned(),
                 place: definition.place,
                 conditions,
-                output,
+                overrides,
             });
         }
     }
@@ -62,9 +66,10 @@ pub(super) fn finish(
     let empty_words: Vec<&str> =
         lexicon.ids().filter(|&e| lexicon.entry(e).is_empty()).map(|e| lexicon.name(e)).collect();
     let mut reported = FxHashSet::default();
-    for Draft { set, name, place, conditions, output } in drafts {
-        let rule = (rules.add(grammar, &mut heap, set, name, [&conditions, &output], structures))
-            .map_err(|why| sources.mistake(place, why))?;
+    for Draft { set, name, place, conditions, overrides } in drafts {
+        let rule =
+            (rules.add(grammar, &mut heap, set, name, (&conditions, &overrides), structures))
+                .map_err(|why| sources.mistake(place, why))?;
         if let Some(entry) = rule.trigger()
             && lexicon.named(entry).is_none()
             && reported.insert(entry.to_owned())

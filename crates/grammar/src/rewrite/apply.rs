@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use locute_mrs::{Constraint, Mrs, Name, Relation, Var};
 
-use super::{Match, MrsRule, PredicateMemo, RuleSet, Source, Subject};
-use crate::Grammar;
+use super::{Match, MrsRule, OutputRelation, PredicateMemo, RuleSet, Source, Subject};
+use crate::{Grammar, Type, View};
 
 /// A rule whose output it matches again would never stop.
 const MAX_APPLICATIONS: usize = 256;
@@ -83,73 +83,95 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn write(&mut self) {
         let output = &self.rule.output;
-        let span =
-            self.found.relations.first().and_then(|&first| self.subject.mrs.relations[first].span);
+        output.relations.iter().for_each(|pattern| self.bind_copy(pattern));
         for pattern in &output.relations {
-            let copied = pattern.copies.map(|position| self.matched(position).clone());
-            // What a copy does not mention keeps its old value, and is no new variable.
-            let is_kept =
-                |this: &Self, variable: usize| copied.is_some() && this.vars[variable].is_none();
-            let label =
-                pattern.label.filter(|&label| !is_kept(self, label)).map(|label| self.var(label));
-            let mut relation =
-                copied.clone().unwrap_or_else(|| Relation { span, ..Relation::default() });
-            relation.label = label.unwrap_or(relation.label);
-            relation.predicate =
-                self.value(pattern.predicate.as_ref()).unwrap_or(relation.predicate);
-            relation.constant = self.value(pattern.constant.as_ref()).or(relation.constant);
-            for (role, variable) in &pattern.arguments {
-                if !(is_kept(self, *variable) && relation.argument(role).is_some()) {
-                    set(&mut relation.arguments, role, self.var(*variable));
-                }
-            }
+            let relation = self.relation(pattern);
             self.mrs.relations.push(relation);
         }
         for pattern in &output.hcons {
             let [left, right] = pattern.ends.map(|end| self.var(end));
             self.mrs.hcons.push(Constraint { left, relation: pattern.relation.clone(), right });
         }
-        self.mrs.top = output.top.and_then(|top| self.vars[top]).or(self.mrs.top);
-        self.mrs.index = output.index.and_then(|index| self.vars[index]).or(self.mrs.index);
-        self.override_variables();
+        let mut hook = |variable: Option<usize>| {
+            variable.filter(|&variable| self.vars[variable].is_some()).map(|bound| self.var(bound))
+        };
+        let (top, index) = (hook(output.top), hook(output.index));
+        (self.mrs.top, self.mrs.index) = (top.or(self.mrs.top), index.or(self.mrs.index));
     }
 
-    fn override_variables(&mut self) {
-        let types = &self.subject.grammar.types;
-        for (pattern, var) in self.rule.variables.iter().zip(self.vars.clone()) {
-            let Some(var) = var else { continue };
-            let old_sort = types.named(&self.mrs[var].sort);
-            if let Some(sort) =
-                pattern.new_sort.filter(|&new| old_sort.is_none_or(|old| !types.subsumes(new, old)))
-            {
-                self.mrs[var].sort = types.name(sort).into();
-            }
-            for (name, source) in &pattern.new_properties {
-                if let Some(value) = self.value(Some(source)) {
-                    set(&mut self.mrs[var].properties, name, value);
-                }
+    /// What a copy says of a role that the conditions do not mention is about the old value.
+    fn bind_copy(&mut self, pattern: &OutputRelation) {
+        let Some(old) = pattern.copies.map(|position| self.matched(position).clone()) else {
+            return;
+        };
+        let roles =
+            pattern.arguments.iter().map(|(role, variable)| (*variable, old.argument(role)));
+        for (variable, var) in roles.chain(pattern.label.map(|label| (label, Some(old.label)))) {
+            self.vars[variable] = self.vars[variable].or(var);
+        }
+    }
+
+    fn relation(&mut self, pattern: &OutputRelation) -> Relation {
+        let span = self.found.relations.first().and_then(|_| self.matched(0).span);
+        let copied = pattern.copies.map(|position| self.matched(position).clone());
+        let mut relation = copied.unwrap_or_else(|| Relation { span, ..Relation::default() });
+        let value = |source: &Option<Source>| self.subject.value(source.as_ref()?, self.found);
+        relation.predicate = value(&pattern.predicate).unwrap_or(relation.predicate);
+        relation.constant = value(&pattern.constant).or(relation.constant);
+        relation.label = pattern.label.map_or(relation.label, |label| self.var(label));
+        for (role, variable) in &pattern.arguments {
+            // A role that the input lacks is not made up, unless OUTPUT says something of it.
+            let own = &self.rule.variables[*variable];
+            let is_stated = own.new_sort.is_some() || !own.new_properties.is_empty();
+            if self.vars[*variable].is_some() || !own.is_matched || is_stated {
+                set(&mut relation.arguments, role, self.var(*variable));
             }
         }
+        relation
     }
 
     fn matched(&self, position: usize) -> &Relation {
         &self.subject.mrs.relations[self.found.relations[position]]
     }
 
-    fn value(&self, source: Option<&Source>) -> Option<Name> {
-        match source? {
-            Source::Literal(text) => Some(text.clone()),
-            Source::Predicate(position) => Some(self.matched(*position).predicate.clone()),
-            Source::Constant(position) => self.matched(*position).constant.clone(),
-            Source::Property(variable, name) => {
-                self.subject.mrs[self.found.variables[*variable]?].property(name).cloned()
+    /// The variable of the output, which has what the conditions say of it and then what OUTPUT does.
+    fn var(&mut self, number: usize) -> Var {
+        let (grammar, pattern) = (self.subject.grammar, &self.rule.variables[number]);
+        let types = &grammar.types;
+        let var = *self.vars[number]
+            .get_or_insert_with(|| self.mrs.add_variable(types.name(pattern.sort)));
+        let variable = &mut self.mrs[var];
+        let old = types.named(&variable.sort).unwrap_or(Type::TOP);
+        let sort = pattern.new_sort.or(types.glb(old, pattern.sort)).unwrap_or(old);
+        // As in ACE, a sort that OUTPUT states replaces all properties by its own.
+        let is_reset = pattern.new_sort.is_some();
+        variable.properties.retain(|_| !is_reset);
+        let mut narrow = |name: &Name, wanted: Type| {
+            let own = variable.property(name).and_then(|own| types.named(own));
+            let value = own.and_then(|own| types.glb(own, wanted)).unwrap_or(wanted);
+            set(&mut variable.properties, name, types.name(value).into());
+        };
+        if sort != old || is_reset || !pattern.is_matched {
+            grammar.each_property(
+                View::new(types, &[types.leaf(sort)]),
+                &mut Vec::new(),
+                &mut |path, value| {
+                    narrow(&grammar.property_name(path), value.ty());
+                },
+            );
+        }
+        for (name, wanted) in pattern.properties.iter().filter(|_| !is_reset) {
+            if pattern.new_properties.iter().all(|(new, _)| new != name) {
+                narrow(name, *wanted);
             }
         }
-    }
-
-    fn var(&mut self, variable: usize) -> Var {
-        let sort = self.subject.grammar.types.name(self.rule.variables[variable].sort);
-        *self.vars[variable].get_or_insert_with(|| self.mrs.add_variable(sort))
+        variable.sort = types.name(sort).into();
+        for (name, source) in &pattern.new_properties {
+            if let Some(value) = self.subject.value(source, self.found) {
+                set(&mut variable.properties, name, value);
+            }
+        }
+        var
     }
 }
 

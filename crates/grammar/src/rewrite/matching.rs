@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use locute_mrs::{Mrs, Name, Var, normalize_predicate};
+use locute_mrs::{Mrs, Name, Relation, Var, normalize_predicate};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{MrsRule, Part, PredicateTest};
+use super::{MrsRule, Part, PredicateTest, Source};
 use crate::{Grammar, Heap, Node, Type};
 
 /// Remembers which of the rules' predicate tests each predicate passes.
@@ -30,6 +30,7 @@ impl PredicateMemo {
                 .map(|ty| grammar.predicate_name(grammar.types.name(ty)));
             let passes = |test: &PredicateTest| match test {
                 PredicateTest::Any => true,
+                PredicateTest::Is(name) => name == bare,
                 PredicateTest::CompatibleWith(name) => {
                     grammar.predicate_hierarchy().compatible(name, bare)
                 }
@@ -126,7 +127,7 @@ impl<'a> Subject<'a> {
             {
                 return ControlFlow::Continue(());
             }
-            found(state)
+            if self.values_fit(rule, state) { found(state) } else { ControlFlow::Continue(()) }
         });
         flow.break_value()
     }
@@ -145,6 +146,7 @@ impl<'a> Subject<'a> {
             for (position, relation) in self.mrs.relations.iter().enumerate() {
                 if !has(&self.passed_tests[position], pattern.test)
                     || state.relations.contains(&position)
+                    || pattern.kind.is_some_and(|kind| !self.may_be(kind, relation))
                 {
                     continue;
                 }
@@ -187,6 +189,44 @@ impl<'a> Subject<'a> {
             return complete(state);
         }
         ControlFlow::Continue(())
+    }
+
+    /// Whether some type is below `kind` and has the relation's roles.
+    fn may_be(&self, kind: Type, relation: &Relation) -> bool {
+        let types = &self.grammar.types;
+        let roles = relation.arguments.iter().filter_map(|(role, _)| types.feature(role));
+        let constant = self.grammar.shape().constant.filter(|_| relation.constant.is_some());
+        let mut needed = roles.chain(constant).map(|role| types.introducers[usize::from(role.0)]);
+        needed.try_fold(kind, |kind, needed| types.glb(kind, needed)).is_some()
+    }
+
+    fn values_fit(&self, rule: &MrsRule, found: &Match) -> bool {
+        let types = &self.grammar.types;
+        let ty = |name: &str| types.named(name).or_else(|| self.grammar.predicate_type(name));
+        let agree = |[a, b]: &[Source; 2]| {
+            self.value(a, found).zip(self.value(b, found)).is_none_or(|(a, b)| {
+                a == b || ty(&a).zip(ty(&b)).is_some_and(|(a, b)| types.glb(a, b).is_some())
+            })
+        };
+        let meets_flag = |(source, wanted, is_equal): &(Source, Type, bool)| {
+            let own = self.value(source, found).map(|name| ty(&name).unwrap_or(Type::skolem(0)));
+            own.is_some_and(|own| own == *wanted || !is_equal && types.subsumes(*wanted, own))
+        };
+        rule.agreements.iter().all(agree) && rule.flagged_values.iter().all(meets_flag)
+    }
+
+    pub(super) fn value(&self, source: &Source, found: &Match) -> Option<Name> {
+        let matched = |position: &usize| &self.mrs.relations[found.relations[*position]];
+        match source {
+            Source::Literal(text) => Some(text.clone()),
+            Source::Predicate(position) => Some(matched(position).predicate.clone()),
+            Source::Constant(position) => matched(position).constant.clone(),
+            Source::Property(variable, name) => {
+                self.mrs[found.variables[*variable]?].property(name).cloned()
+            }
+            Source::Upper(inner) => Some(self.value(inner, found)?.to_uppercase().into()),
+            Source::Lower(inner) => Some(self.value(inner, found)?.to_lowercase().into()),
+        }
     }
 
     fn bind(&self, rule: &MrsRule, state: &mut Match, wanted: usize, var: Var) -> bool {

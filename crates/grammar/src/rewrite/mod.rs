@@ -5,11 +5,15 @@
 
 mod apply;
 mod matching;
+mod transfer;
 mod translate;
 
-use locute_mrs::Name;
+use locute_mrs::{Name, Vpm};
 pub use matching::{Match, PredicateMemo, Subject};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+pub use transfer::Transferred;
+pub(crate) use translate::Override;
 
 use crate::{Pattern, Type};
 
@@ -50,6 +54,12 @@ pub struct MrsRules {
     sets: [Vec<MrsRule>; RuleSet::ALL.len()],
     /// Rules share their tests, so that each predicate meets each test once.
     tests: Vec<PredicateTest>,
+    /// While compiling, the position of each test, by its text.
+    #[serde(skip)]
+    test_positions: FxHashMap<(Name, bool), usize>,
+    /// A transfer grammar's own mappings.
+    pub(crate) input_vpm: Option<Vpm>,
+    pub(crate) output_vpm: Option<Vpm>,
 }
 
 impl MrsRules {
@@ -58,9 +68,11 @@ impl MrsRules {
     }
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 enum PredicateTest {
     Any,
+    /// A transfer grammar may have 100,000 of these, which need no hierarchy.
+    Is(Name),
     CompatibleWith(Name),
     Matches(Pattern),
 }
@@ -74,6 +86,10 @@ pub struct MrsRule {
     /// INPUT and then CONTEXT.
     conditions: Part,
     filter: Part,
+    /// Values that the conditions share, and that must therefore fit each other.
+    agreements: Vec<[Source; 2]>,
+    /// What FLAGS.EQUAL (`true`) and FLAGS.SUBSUME ask of predicates and properties.
+    flagged_values: Vec<(Source, Type, bool)>,
     output: Output,
     trigger: Option<String>,
     trigger_constraint: Option<TriggerConstraint>,
@@ -121,6 +137,8 @@ struct Part {
 #[derive(Serialize, Deserialize)]
 struct RelationPattern {
     test: usize,
+    /// In a transfer rule, the relation's type, which the input's roles must fit.
+    kind: Option<Type>,
     label: Option<usize>,
     arguments: Vec<(Name, usize)>,
     constant: Option<Name>,
@@ -142,6 +160,8 @@ struct VariablePattern {
     /// FLAGS.EQUAL and FLAGS.SUBSUME.
     must_equal: bool,
     must_subsume: bool,
+    /// Whether INPUT or CONTEXT has it; if not, it is new.
+    is_matched: bool,
     /// What OUTPUT says.
     new_sort: Option<Type>,
     new_properties: Vec<(Name, Source)>,
@@ -162,6 +182,9 @@ enum Source {
     Constant(usize),
     /// A property of a matched variable.
     Property(usize, Name),
+    /// `+upcase+` and `+downcase+`.
+    Upper(Box<Source>),
+    Lower(Box<Source>),
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -1,30 +1,37 @@
 //! Reads an MRS rule out of its feature structures.
 
-use locute_mrs::{Mrs, Name};
+mod output;
+
+use locute_mrs::{Mrs, Name, normalize_predicate};
 
 use super::{
-    ConstraintPattern, MrsRule, MrsRules, Output, OutputRelation, Part, PredicateTest,
-    RelationPattern, RuleSet, Source, TriggerConstraint, VariablePattern,
+    ConstraintPattern, MrsRule, MrsRules, Part, PredicateTest, RelationPattern, RuleSet, Source,
+    TriggerConstraint, VariablePattern,
 };
 use crate::{Cell, Feature, Grammar, Heap, Node, Pattern, Type};
 
+/// A value that a rule's own OUTPUT states, and its path. It replaces what the input has there.
+pub(crate) type Override = (Vec<Feature>, Type);
+
 impl MrsRules {
-    /// Adds a rule, given its structure without OUTPUT's values and its structure with those alone.
+    /// Adds a rule, given its structure without OUTPUT's values, and those values.
     pub(crate) fn add(
         &mut self,
         grammar: &Grammar,
         heap: &mut Heap,
         set: RuleSet,
         name: String,
-        [conditions, output]: [&[Cell]; 2],
+        (conditions, overrides): (&[Cell], &[Override]),
         structures: &mut Vec<Vec<Cell>>,
     ) -> Result<&MrsRule, String> {
         heap.clear();
-        let (root, overrides) = (heap.mount(conditions), heap.mount(output));
+        let root = heap.mount(conditions);
         let mut reader = Reader {
             grammar,
             heap,
-            tests: &mut self.tests,
+            rules: self,
+            is_transfer: set == RuleSet::Transfer,
+            overrides: Vec::new(),
             variables: Vec::new(),
             variable_nodes: Vec::new(),
             values: Vec::new(),
@@ -33,9 +40,11 @@ impl MrsRules {
         let (mut matched, mut filter) = (Part::default(), Part::default());
         reader.part(root, "INPUT", &mut matched)?;
         reader.part(root, "CONTEXT", &mut matched)?;
-        reader.part(root, "FILTER", &mut filter)?;
-        reader.flags(root);
+        reader.variables.iter_mut().for_each(|variable| variable.is_matched = true);
         let rewrites = ![RuleSet::Trigger, RuleSet::Idiom].contains(&set);
+        let agreements = if rewrites { reader.agreements() } else { Vec::new() };
+        reader.part(root, "FILTER", &mut filter)?;
+        let flagged_values = reader.flags(root, rewrites);
         let output = rewrites.then(|| reader.output(root, overrides)).flatten().unwrap_or_default();
         let trigger = reader.at(root, "FLAGS.TRIGGER").and_then(|node| reader.string(node));
         let optional = reader.at(root, "FLAGS.OPTIONAL");
@@ -46,6 +55,8 @@ impl MrsRules {
             variables: reader.variables,
             conditions: matched,
             filter,
+            agreements,
+            flagged_values,
             output,
             trigger: trigger.map(|name| name.to_lowercase()),
         };
@@ -56,7 +67,9 @@ impl MrsRules {
 struct Reader<'a> {
     grammar: &'a Grammar,
     heap: &'a mut Heap,
-    tests: &'a mut Vec<PredicateTest>,
+    rules: &'a mut MrsRules,
+    is_transfer: bool,
+    overrides: Vec<(Node, Type)>,
     variables: Vec<VariablePattern>,
     variable_nodes: Vec<Node>,
     /// The nodes of the conditions whose values OUTPUT can take over by coreference.
@@ -106,6 +119,7 @@ impl Reader<'_> {
             }
             part.relations.push(RelationPattern {
                 test: self.test(predicate)?,
+                kind: self.is_transfer.then(|| self.heap.type_of(node)),
                 label: self.get(node, shape.label).map(|label| self.variable(label)),
                 arguments: self.arguments(node),
                 constant: constant.and_then(|constant| self.string(constant)),
@@ -129,20 +143,21 @@ impl Reader<'_> {
     }
 
     fn test(&mut self, predicate: Option<Node>) -> Result<usize, String> {
-        let name = predicate.filter(|&node| !self.is_open(node)).map(|node| self.name(node));
-        let test = match name {
-            None => PredicateTest::Any,
-            Some(name) => match name.strip_prefix('~').or(Pattern::source_in(&name)) {
-                Some(source) => PredicateTest::Matches(Pattern::check(source)?),
-                None => PredicateTest::CompatibleWith(
-                    locute_mrs::normalize_predicate(&name.to_lowercase()).into(),
-                ),
-            },
-        };
-        Ok(self.tests.iter().position(|known| *known == test).unwrap_or_else(|| {
-            self.tests.push(test);
-            self.tests.len() - 1
-        }))
+        let predicate = predicate.filter(|&node| !self.is_open(node));
+        let is_exact =
+            self.is_transfer && predicate.is_some_and(|node| self.string(node).is_some());
+        let key = (predicate.map(|node| self.name(node)).unwrap_or_default(), is_exact);
+        if let Some(&known) = self.rules.test_positions.get(&key) {
+            return Ok(known);
+        }
+        let bare = normalize_predicate(&key.0.to_lowercase()).into();
+        self.rules.tests.push(match key.0.strip_prefix('~').or(Pattern::source_in(&key.0)) {
+            Some(source) => PredicateTest::Matches(Pattern::check(source)?),
+            None if predicate.is_none() => PredicateTest::Any,
+            None if is_exact => PredicateTest::Is(bare),
+            None => PredicateTest::CompatibleWith(bare),
+        });
+        Ok(*self.rules.test_positions.entry(key).or_insert(self.rules.tests.len() - 1))
     }
 
     fn arguments(&mut self, relation: Node) -> Vec<(Name, usize)> {
@@ -204,6 +219,7 @@ impl Reader<'_> {
             properties,
             must_equal: false,
             must_subsume: false,
+            is_matched: false,
             new_sort: None,
             new_properties: Vec::new(),
         });
@@ -220,19 +236,31 @@ impl Reader<'_> {
         types.named(&mrs[variable].sort).unwrap_or(sort)
     }
 
-    fn flags(&mut self, root: Node) {
+    fn agreements(&self) -> Vec<[Source; 2]> {
+        let later = |(at, (node, source)): (usize, &(Node, Source))| {
+            let (_, first) = self.values[..at].iter().find(|(earlier, _)| earlier == node)?;
+            Some([first.clone(), source.clone()])
+        };
+        self.values.iter().enumerate().filter_map(later).collect()
+    }
+
+    /// Marks the flagged variables, and gives the flagged values if those are heeded.
+    fn flags(&mut self, root: Node, heeds_values: bool) -> Vec<(Source, Type, bool)> {
+        let mut values = Vec::new();
         for (path, is_equal) in [("FLAGS.EQUAL", true), ("FLAGS.SUBSUME", false)] {
-            for node in self.grammar.shape().nodes(
-                self.heap,
-                root,
-                self.grammar.types.path(path).as_deref(),
-            ) {
+            let path = self.grammar.types.path(path);
+            for node in self.grammar.shape().nodes(self.heap, root, path.as_deref()) {
+                if let Some(source) = self.source(node).filter(|_| heeds_values) {
+                    values.push((source, self.heap.type_of(node), is_equal));
+                    continue;
+                }
                 let variable = self.variable(node);
                 let variable = &mut self.variables[variable];
                 *if is_equal { &mut variable.must_equal } else { &mut variable.must_subsume } =
                     true;
             }
         }
+        values
     }
 
     fn trigger_constraint(
@@ -252,76 +280,9 @@ impl Reader<'_> {
         Some(compiled)
     }
 
-    fn output(&mut self, root: Node, overrides: Node) -> Option<Output> {
-        let shape = self.grammar.shape();
-        let (content, stated) = (self.at(root, "OUTPUT")?, self.at(overrides, "OUTPUT")?);
-        let nodes = shape.nodes(self.heap, content, shape.relations.as_deref());
-        let stated = shape.nodes(self.heap, stated, shape.relations.as_deref());
-        let mut relations = Vec::new();
-        for (position, (node, stated)) in nodes.into_iter().zip(stated).enumerate() {
-            let is_copy =
-                self.grammar.types.named("+copy+").is_some_and(|copy| {
-                    self.grammar.types.subsumes(copy, self.heap.type_of(stated))
-                });
-            let predicate =
-                self.get(stated, shape.predicate).filter(|&predicate| !self.is_open(predicate));
-            let predicate =
-                predicate.map(|predicate| self.grammar.predicate_name(&self.name(predicate)));
-            let constant =
-                self.get(stated, shape.constant).and_then(|constant| self.string(constant));
-            let roles: Vec<Feature> =
-                self.grammar.roles(self.heap.type_of(node)).chain(shape.label).collect();
-            for role in roles.into_iter().filter(|&role| Some(role) != shape.constant) {
-                if let Some((variable, stated)) =
-                    self.heap.get(node, role).zip(self.heap.get(stated, role))
-                {
-                    self.override_variable(variable, stated);
-                }
-            }
-            relations.push(OutputRelation {
-                copies: (is_copy && position < self.matched).then_some(position),
-                predicate: predicate
-                    .map(Source::Literal)
-                    .or_else(|| self.shared(node, shape.predicate)),
-                label: self.get(node, shape.label).map(|label| self.variable(label)),
-                arguments: self.arguments(node),
-                constant: constant
-                    .map(Source::Literal)
-                    .or_else(|| self.shared(node, shape.constant)),
-            });
-        }
-        Some(Output {
-            relations,
-            hcons: self.hcons(content, false),
-            top: self.hook_variable(content, shape.top),
-            index: self.hook_variable(content, shape.index),
-        })
-    }
-
-    fn shared(&mut self, node: Node, feature: Option<Feature>) -> Option<Source> {
-        let value = self.get(node, feature)?;
-        let value = self.heap.identity(value);
-        self.values.iter().find(|(node, _)| *node == value).map(|(_, source)| source.clone())
-    }
-
-    fn override_variable(&mut self, node: Node, stated: Node) {
-        let number = self.variable(node);
-        let mut new_properties = Vec::new();
-        for (name, value, _) in self.properties(node) {
-            let source =
-                self.values.iter().find(|(node, _)| *node == value).map(|(_, source)| source);
-            let elsewhere = source
-                .filter(|source| !matches!(source, Source::Property(own, _) if *own == number));
-            new_properties.extend(elsewhere.map(|source| (name, source.clone())));
-        }
-        for (name, value, _) in
-            self.properties(stated).into_iter().filter(|&(_, _, is_stated)| is_stated)
-        {
-            new_properties.push((name, Source::Literal(self.name(value))));
-        }
-        let (types, sort) = (&self.grammar.types, self.heap.type_of(stated));
-        let variable = &mut self.variables[number];
-        variable.new_properties.append(&mut new_properties);
-        variable.new_sort = types.glb(variable.new_sort.unwrap_or(sort), sort).or(Some(sort));
+    /// The matched value that a node stands for.
+    fn source(&mut self, node: Node) -> Option<Source> {
+        let node = self.heap.identity(node);
+        self.values.iter().find(|(own, _)| *own == node).map(|(_, source)| source.clone())
     }
 }
