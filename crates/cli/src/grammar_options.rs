@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use locute::grammar::Grammar;
-use locute::rank::Model;
 use locute::{Generator, Search};
 
 /// More than this many of a grammar's warnings would bury a command's own messages.
@@ -21,24 +20,24 @@ pub(crate) struct GrammarOption {
 impl GrammarOption {
     pub(crate) fn open(&self) -> anyhow::Result<Arc<Grammar>> {
         let Some(path) = &self.grammar else { return Ok(Arc::new(locute::english())) };
-        match locute::open_grammar(path)? {
-            (grammar, true) if grammar.warnings().len() > WARNINGS_IN_PASSING => {
-                eprintln!(
-                    "warning: the grammar has {} warnings; `locute compile` lists them",
-                    grammar.warnings().len()
-                );
-                Ok(Arc::new(grammar))
-            }
-            (grammar, is_fresh) => {
-                grammar
-                    .warnings()
-                    .iter()
-                    .filter(|_| is_fresh)
-                    .for_each(|warning| eprintln!("warning: {warning}"));
-                Ok(Arc::new(grammar))
-            }
-        }
+        open_grammar(path)
     }
+}
+
+/// Prints the grammar's warnings if it was compiled just now.
+pub(crate) fn open_grammar(path: &Path) -> anyhow::Result<Arc<Grammar>> {
+    let (grammar, is_fresh) = locute::open_grammar(path)?;
+    match grammar.warnings() {
+        _ if !is_fresh => {}
+        many if many.len() > WARNINGS_IN_PASSING => {
+            eprintln!(
+                "warning: the grammar has {} warnings; `locute compile` lists them",
+                many.len()
+            );
+        }
+        few => few.iter().for_each(|warning| eprintln!("warning: {warning}")),
+    }
+    Ok(Arc::new(grammar))
 }
 
 #[derive(clap::Args)]
@@ -47,17 +46,12 @@ pub(crate) struct GeneratorOptions {
     grammar: GrammarOption,
     /// A Locute model, a .mem file, or `none` [default: the one that ships for the grammar]
     #[arg(short, long, value_name = "FILE")]
-    model: Option<PathBuf>,
+    pub(crate) model: Option<PathBuf>,
 }
 
 impl GeneratorOptions {
     pub(crate) fn open(&self) -> anyhow::Result<Generator> {
-        let grammar = self.grammar.open()?;
-        Ok(match &self.model {
-            None => Generator::with_default_model(grammar)?,
-            Some(path) if path == Path::new("none") => Generator::new(grammar, None)?,
-            Some(path) => Generator::new(grammar, Some(Model::open(path)?))?,
-        })
+        Ok(Generator::open(self.grammar.open()?, self.model.as_deref())?)
     }
 }
 
@@ -96,7 +90,7 @@ pub(crate) struct SearchOptions {
     require: Vec<String>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.filter(|seconds| !seconds.is_zero()).ok_or("expected a number of seconds above 0")
 }

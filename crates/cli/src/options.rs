@@ -1,7 +1,9 @@
 //! Options that several commands share.
 
+use locute::shard::Shard;
+
 /// How results are printed.
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
     #[default]
     Text,
@@ -28,4 +30,11 @@ impl Threads {
         let count = self.threads.map_or(0, usize::from);
         Ok(rayon::ThreadPoolBuilder::new().num_threads(count).build_global()?)
     }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Sharding {
+    /// Do only the Ith of N parts of the work; `locute merge` joins the outputs
+    #[arg(long, value_name = "I/N")]
+    pub(crate) shard: Option<Shard>,
 }

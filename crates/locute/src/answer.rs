@@ -33,8 +33,22 @@ impl<R> Answer<R> {
         Self { status, results: Vec::new(), messages: vec![message.to_string()] }
     }
 
+    /// The same answer, with each result converted.
+    pub fn map<T>(self, convert: impl FnMut(R) -> T) -> Answer<T> {
+        let results = self.results.into_iter().map(convert).collect();
+        Answer { status: self.status, results, messages: self.messages }
+    }
+
     /// The answer to an input on which Locute itself went wrong.
     pub fn internal_error() -> Self {
         Self::without_result(Status::Failed, "internal error; please report this input")
     }
+}
+
+/// The probability of each of some results among them, from a log-linear model's scores.
+pub fn probabilities(scores: impl Iterator<Item = f32> + Clone) -> Vec<f64> {
+    let best = scores.clone().fold(f32::MIN, f32::max);
+    let odds = scores.map(|score| f64::from(score - best).exp());
+    let total: f64 = odds.clone().sum();
+    odds.map(|odds| odds / total).collect()
 }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, mpsc};
 
 /// Unification recurses along lists, and a sentence's relations are one.
-const STACK_BYTES: usize = 64 << 20;
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 /// How many answers may wait for a slow input before them, which keeps memory flat.
 const WINDOW: usize = 1024;
 

@@ -10,6 +10,12 @@ pub enum Error {
     /// A model could not be read or trained.
     #[error(transparent)]
     Model(#[from] locute_rank::Error),
+    /// A language model could not be read.
+    #[error(transparent)]
+    LanguageModel(#[from] locute_lm::Error),
+    /// A model for dependency trees could not be read.
+    #[error(transparent)]
+    TreeModel(#[from] locute_dependency::Error),
     /// A profile could not be read or written.
     #[error(transparent)]
     Profile(#[from] locute_tsdb::Error),

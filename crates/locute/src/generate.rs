@@ -1,5 +1,6 @@
 //! From an MRS to ranked sentences.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use locute_chart::{Generated, Indifferent, Models, Realization, Search};
@@ -29,6 +30,16 @@ impl Generator {
     pub fn with_default_model(grammar: Arc<Grammar>) -> Result<Self> {
         let model = crate::ranking::default_model(&grammar)?;
         Self::new(grammar, model)
+    }
+
+    /// A generator that ranks with the model at a path, or with none if that is `none`, or with the
+    /// [default one](Self::with_default_model).
+    pub fn open(grammar: Arc<Grammar>, model: Option<&Path>) -> Result<Self> {
+        match model {
+            None => Self::with_default_model(grammar),
+            Some(path) if path == Path::new("none") => Self::new(grammar, None),
+            Some(path) => Self::new(grammar, Some(locute_rank::Model::open(path)?)),
+        }
     }
 
     /// The built-in English grammar and its model.

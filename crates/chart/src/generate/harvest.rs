@@ -93,7 +93,7 @@ impl Harvester<'_, '_> {
         mut seen: impl FnMut(&Unpacker<SemanticSpace>, &Unpacked),
     ) -> Vec<Realization> {
         let (search, meaning, grammar) = (self.search, chart.space.meaning, chart.engine.grammar);
-        chart.space.check.set_strictness(Some(grade.strictness));
+        chart.space.check.set_strictness(search.checks_meaning.then_some(grade.strictness));
         let is_pruned = chart.space.guide.is_some();
         let mut unpacker = Unpacker::new(chart, self.scorer, self.budget, !search.all_derivations);
         unpacker.bonuses = bonuses;
@@ -186,6 +186,9 @@ impl Harvester<'_, '_> {
             self.check_idioms(engine, sign, &internal)?;
         }
         let mrs = grammar.externalize(internal);
+        if !self.search.checks_meaning {
+            return Ok(Arc::new(mrs));
+        }
         subsumes(
             &meaning.external,
             &mrs,

@@ -23,6 +23,13 @@ pub struct Realization {
     pub mrs: Option<Arc<Mrs>>,
 }
 
+impl Realization {
+    /// Its derivation in the notation of [incr tsdb()]; or, for joined pieces, one after the other.
+    pub fn derivation(&self, grammar: &locute_grammar::Grammar) -> String {
+        Vec::from_iter(self.trees.iter().map(|tree| tree.derivation(grammar))).join(" ")
+    }
+}
+
 /// All that came of one input.
 #[derive(Clone, Debug, Default)]
 pub struct Generated {

@@ -24,6 +24,8 @@ pub struct Search {
     pub fills_defaults: bool,
     /// Allow no ICONS but the input's, so that an active input stays active.
     pub keeps_information_structure: bool,
+    /// Compare each result's MRS with the input. Without this, a result only has to cover it.
+    pub checks_meaning: bool,
     /// Give every derivation of a sentence, not just its best.
     pub all_derivations: bool,
     /// Words, entries, lexical types or rules that no result may use; `*` stands for any characters.
@@ -48,6 +50,7 @@ impl Default for Search {
             guesses: true,
             fills_defaults: true,
             keeps_information_structure: false,
+            checks_meaning: true,
             all_derivations: false,
             banned: Vec::new(),
             required: Vec::new(),

@@ -8,10 +8,10 @@ use locute::files::refuse_overwrite;
 #[command(after_help = "Example:\n  locute compile erg/ace/config.tdl -o erg.image")]
 pub(crate) struct Compile {
     /// The grammar's ACE configuration
-    config: PathBuf,
+    pub(crate) config: PathBuf,
     /// Where to write the image
     #[arg(short, long, value_name = "IMAGE")]
-    output: PathBuf,
+    pub(crate) output: PathBuf,
 }
 
 impl Compile {

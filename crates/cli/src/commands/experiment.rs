@@ -4,10 +4,12 @@ use std::process::ExitCode;
 
 use locute::rank::experiment::{Plan, Progress, Report, Row};
 
-use crate::options::Threads;
+use crate::options::{Sharding, Threads};
+use crate::terminal;
 
 /// Train and compare the rankers of an experiment file, and write a report
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  locute experiment grid.toml --data hike-train -o grid")]
 pub(crate) struct Experiment {
     /// The experiment, in TOML
     file: PathBuf,
@@ -22,6 +24,8 @@ pub(crate) struct Experiment {
     test: Vec<PathBuf>,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    sharding: Sharding,
 }
 
 impl Experiment {
@@ -38,12 +42,20 @@ impl Experiment {
         for output in [&json, &page] {
             locute::files::refuse_overwrite(output, plan.data.iter().chain(&plan.test))?;
         }
-        let report = plan.run(&folder, |Progress { ranker, done, total, reused }| {
-            eprintln!(
-                "[{done}/{total}] {ranker}{}",
-                if reused { " (from an earlier run)" } else { "" }
-            );
-        })?;
+        let bar = terminal::progress();
+        let progress = |Progress { ranker, done, total, reused }: Progress| {
+            let source = if reused { " (from an earlier run)" } else { "" };
+            terminal::advance(&bar, done, total, format_args!("[{done}/{total}] {ranker}{source}"));
+        };
+        if let Some(shard) = self.sharding.shard {
+            plan.run_some(&folder, |ranker| shard.has(ranker), progress)?;
+            shard
+                .label(&(locute::files::read_text(&self.file)?, &plan.data, &plan.test))
+                .save(&folder)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let report = plan.run(&folder, progress)?;
+        bar.finish_and_clear();
         eprintln!("wrote {} and {}", page.display(), json.display());
 
         let mut out = std::io::stdout().lock();

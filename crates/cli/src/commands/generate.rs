@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::answers::{Printer, Style};
 use crate::grammar_options::{GeneratorOptions, SearchOptions};
 use crate::meanings::{self, Meaning};
-use crate::options::{Format, Threads};
+use crate::options::{Format, Sharding, Threads};
 
 /// Print the best sentence for each meaning
 #[derive(clap::Args)]
@@ -37,6 +37,8 @@ pub(crate) struct Generate {
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
+    sharding: Sharding,
+    #[command(flatten)]
     search: SearchOptions,
 }
 
@@ -53,12 +55,7 @@ impl Generate {
         generator.check(&search)?;
         let (grammar, style) =
             (generator.grammar(), Style { format: self.format, is_aligned: search.results == 1 });
-        let value = |result: &Realization| {
-            let derivation: Vec<String> =
-                result.trees.iter().map(|tree| tree.derivation(grammar)).collect();
-            let mrs = result.mrs.as_ref().map(ToString::to_string).unwrap_or_default();
-            json!({"surface": result.surface, "score": result.score, "derivation": derivation.join(" "), "mrs": mrs})
-        };
+        let value = |result: &Realization| locute::realization_json(grammar, result);
         let work = |session: &mut Session, (id, mrs): &Meaning| {
             let start = std::time::Instant::now();
             let generated = mrs.as_ref().map(|mrs| session.search(mrs, &search));
@@ -75,15 +72,21 @@ impl Generate {
                 shown
             }
         };
-        let mut printer = Printer::default();
+        let (inputs, shard) =
+            (meanings::read(&self.files)?, self.sharding.shard.unwrap_or_default());
+        let job = (grammar.fingerprint(), &self.generator.model, &search, self.format, &self.files);
+        let mut printer = Printer::new(self.sharding.shard.map(|shard| shard.label(&job)))?;
+        printer.show_progress(&self.files, move |files| {
+            Some(shard.select(meanings::read(files).ok()?).count())
+        });
         let deliver = |(id, _): Meaning, answer| printer.print(style, id, answer);
         map_in_order(
-            meanings::read(&self.files)?,
+            shard.select(inputs),
             self.threads.count(),
             || generator.session(),
             work,
             deliver,
         )?;
-        Ok(printer.exit_code())
+        Ok(printer.finish()?)
     }
 }

@@ -2,27 +2,41 @@
 
 mod asymmetries;
 mod compile;
+mod completions;
 mod convert;
 mod evaluate;
 mod experiment;
 mod export;
 mod generate;
+mod info;
 mod judge;
 mod lm;
+mod merge;
 mod realize;
 mod replay;
 mod rerank;
 mod score;
 mod scramble;
+mod serve;
 mod train;
+mod transfer;
 mod treebank;
+mod triples;
 
 use std::process::ExitCode;
+
+pub(crate) use self::compile::Compile;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Convert(convert::Convert),
     Generate(generate::Generate),
+    Transfer(transfer::Transfer),
+    Triples(triples::Triples),
+    Serve(serve::Serve),
+    Merge(merge::Merge),
+    Info(info::Info),
+    Completions(completions::Completions),
     Compile(compile::Compile),
     Replay(replay::Replay),
     Treebank(treebank::Treebank),
@@ -47,6 +61,12 @@ impl Command {
         match self {
             Self::Convert(command) => command.run(),
             Self::Generate(command) => command.run(),
+            Self::Transfer(command) => command.run(),
+            Self::Triples(command) => command.run(),
+            Self::Serve(command) => command.run(),
+            Self::Merge(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Completions(command) => command.run(),
             Self::Compile(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Treebank(command) => command.run(),

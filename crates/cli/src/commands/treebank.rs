@@ -6,7 +6,8 @@ use locute::files::read_text;
 use locute::treebank::{self, Equivalences, Labelling, Progress, Split};
 
 use crate::grammar_options::{GeneratorOptions, SearchOptions};
-use crate::options::Threads;
+use crate::options::{Sharding, Threads};
+use crate::terminal;
 
 /// Build a generation treebank from gold profiles; run it again to resume
 #[derive(clap::Args)]
@@ -39,6 +40,8 @@ pub(crate) struct Treebank {
     candidates: Option<u32>,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    sharding: Sharding,
     #[command(flatten)]
     search: SearchOptions,
 }
@@ -85,12 +88,25 @@ impl Treebank {
             removes_icons: self.information_structure == InformationStructure::Open,
             threads: self.threads.count(),
         };
+        let bar = terminal::progress();
         let report = |Progress { items, done, realized, matched, kept, candidates }| {
-            eprintln!(
+            let line = format!(
                 "{done} of {items} items: {realized} realized, {matched} as the original; {kept} offer a choice, among {candidates} candidates"
             );
+            terminal::advance(&bar, done, items, line);
         };
-        treebank.build(&self.generator.open()?, sources, report)?;
+        let (generator, items) = (self.generator.open()?, sources.len());
+        let sources = self.sharding.shard.unwrap_or_default().select(sources.into_iter());
+        treebank.build(&generator, sources.collect(), report)?;
+        let job = (
+            generator.grammar().fingerprint(),
+            &self.profiles,
+            items,
+            &treebank.search,
+            self.label,
+            treebank.removes_icons,
+        );
+        self.sharding.shard.map(|shard| shard.label(&job).save(&treebank.folder)).transpose()?;
         Ok(ExitCode::SUCCESS)
     }
 }

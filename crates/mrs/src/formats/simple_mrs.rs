@@ -143,20 +143,22 @@ impl fmt::Display for Mrs {
             variable: &self[var],
             is_first: !std::mem::replace(&mut described[var.index()], true),
         };
+        // `{:#}` gives each relation and each list a line.
+        let (gap, indent) = if f.alternate() { ("\n  ", "\n    ") } else { (" ", " ") };
         f.write_str("[")?;
         for (key, var) in [("LTOP", self.top), ("INDEX", self.index)] {
             if let Some(var) = var {
                 write!(f, " {key}: {}", mention(var))?;
             }
         }
-        f.write_str(" RELS: <")?;
+        write!(f, "{gap}RELS: <")?;
         for Relation { predicate, label, arguments, constant, span } in &self.relations {
             // By convention `_dog_n_rel` is a string, and `pron_rel` a type.
             let is_string = predicate.starts_with('_') && predicate.ends_with("_rel");
             if is_string {
-                write!(f, " [ {}", Quoted(predicate))?;
+                write!(f, "{indent}[ {}", Quoted(predicate))?;
             } else {
-                write!(f, " [ {}", Word(predicate, MARKS))?;
+                write!(f, "{indent}[ {}", Word(predicate, MARKS))?;
             }
             write!(f, "{} LBL: {}", Span(*span), mention(*label))?;
             if let Some(constant) = constant {
@@ -167,10 +169,10 @@ impl fmt::Display for Mrs {
             }
             f.write_str(" ]")?;
         }
-        f.write_str(" > HCONS: <")?;
+        write!(f, " >{gap}HCONS: <")?;
         for (position, constraint) in self.hcons.iter().chain(&self.icons).enumerate() {
             if position == self.hcons.len() {
-                f.write_str(" > ICONS: <")?;
+                write!(f, " >{gap}ICONS: <")?;
             }
             let Constraint { left, relation, right } = constraint;
             write!(f, " {} {relation} {}", mention(*left), mention(*right))?;

@@ -51,38 +51,36 @@ impl Plan {
     /// Runs what `folder` has no result for yet, and writes `report.json` and `report.html` there.
     pub fn run(&self, folder: &Path, progress: impl Fn(Progress)) -> Result<Report> {
         let (lists, splits) = self.load()?;
-        let runs = folder.join("runs");
-        std::fs::create_dir_all(&runs).map_err(locute_files::Error::at(&runs))?;
-        let measures = Measures::new(&lists, self.n_best, self.min_candidates, &self.metrics);
-        let bench = Bench {
-            plan: self,
-            lists: &lists,
-            fingerprint: lists.fingerprint(),
-            measures,
-            splits,
-            runs,
-        };
-        let mut results = Vec::new();
-        // Enough rankers at a time to give each thread a split.
-        for group in self.variants.chunks(rayon::current_num_threads().div_ceil(bench.splits.len()))
-        {
-            let finished: Vec<_> = group.par_iter().map(|variant| bench.run_all(variant)).collect();
-            for (variant, finished) in group.iter().zip(finished) {
-                let ranker = &variant.name;
-                let (runs, reused) = finished
-                    .map_err(|error| Error::Unusable(format!("ranker `{ranker}`: {error}")))?;
-                results.push(runs);
-                progress(Progress {
-                    ranker,
-                    done: results.len(),
-                    total: self.variants.len(),
-                    reused,
-                });
-            }
-        }
+        let bench = self.bench(&lists, splits, folder)?;
+        let results = bench.run_each(&Vec::from_iter(&self.variants), progress)?;
         let report = Report::new(self, &lists, &bench.measures, &results);
         report.save(folder)?;
         Ok(report)
+    }
+
+    /// As [`run`](Self::run), but only the rankers at some positions, and with no report.
+    pub fn run_some(
+        &self,
+        folder: &Path,
+        is_wanted: impl Fn(usize) -> bool,
+        progress: impl Fn(Progress),
+    ) -> Result<()> {
+        let (lists, splits) = self.load()?;
+        let wanted =
+            (0..self.variants.len()).filter(|&at| is_wanted(at)).map(|at| &self.variants[at]);
+        self.bench(&lists, splits, folder)?.run_each(&Vec::from_iter(wanted), progress).map(drop)
+    }
+
+    fn bench<'a>(
+        &'a self,
+        lists: &'a CandidateLists,
+        splits: Vec<Split>,
+        folder: &Path,
+    ) -> Result<Bench<'a>> {
+        let runs = folder.join("runs");
+        std::fs::create_dir_all(&runs).map_err(locute_files::Error::at(&runs))?;
+        let measures = Measures::new(lists, self.n_best, self.min_candidates, &self.metrics);
+        Ok(Bench { plan: self, lists, fingerprint: lists.fingerprint(), measures, splits, runs })
     }
 
     fn load(&self) -> Result<(CandidateLists, Vec<Split>)> {
@@ -116,6 +114,26 @@ impl Plan {
 }
 
 impl Bench<'_> {
+    fn run_each(
+        &self,
+        variants: &[&Variant],
+        progress: impl Fn(Progress),
+    ) -> Result<Vec<Vec<Run>>> {
+        let mut results = Vec::new();
+        // Enough rankers at a time to give each thread a split.
+        for group in variants.chunks(rayon::current_num_threads().div_ceil(self.splits.len())) {
+            let finished: Vec<_> = group.par_iter().map(|variant| self.run_all(variant)).collect();
+            for (variant, finished) in group.iter().zip(finished) {
+                let ranker = &variant.name;
+                let (runs, reused) = finished
+                    .map_err(|error| Error::Unusable(format!("ranker `{ranker}`: {error}")))?;
+                results.push(runs);
+                progress(Progress { ranker, done: results.len(), total: variants.len(), reused });
+            }
+        }
+        Ok(results)
+    }
+
     /// The ranker's run on each split, and whether all were there already.
     fn run_all(&self, variant: &Variant) -> Result<(Vec<Run>, bool)> {
         if let Some(path) = &variant.model {

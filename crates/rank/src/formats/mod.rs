@@ -119,6 +119,13 @@ pub fn write(
     }
 }
 
+/// Candidate lists as [`Format::JsonLines`] writes them.
+pub fn json_lines(lists: &CandidateLists) -> String {
+    let (writer, mut text) = (jsonl::Writer::new(lists.features()), Vec::new());
+    lists.items().for_each(|item| writer.write(&item, &mut text).expect("memory takes any text"));
+    String::from_utf8(text).expect("JSON is UTF-8")
+}
+
 fn write_items(
     lists: &CandidateLists,
     path: &Path,
