@@ -29,6 +29,8 @@ pub(crate) struct RuleUse {
     /// What the chart is built with: it has all that the input says unified in and, unless it is
     /// a lexical rule, lacks what the chart leaves open.
     pub(crate) searched: RuleStructure,
+    /// What its key daughter wants, and the version of the quick check that said so.
+    probe: std::cell::Cell<Option<(u32, Probe)>>,
 }
 
 pub(crate) struct Engine<'g> {
@@ -98,8 +100,7 @@ impl<'g> Engine<'g> {
         Some(Rc::new(RuleUse {
             rule: rule as u32,
             cover,
-            whole: RuleStructure::new(self.grammar, whole),
-            searched,
+            whole: RuleStructure::new(self.grammar, whole), searched, probe: None.into(),
         }))
     }
 
@@ -119,14 +120,15 @@ impl<'g> Engine<'g> {
         self.heap.unify(condition, sign)
     }
 
-    /// What the daughter at `position` of a structure wants.
-    pub(crate) fn wants(&mut self, structure: &[Cell], position: u32, cover: Set) -> Probe {
-        let types = self.grammar.types();
-        self.quick_check.probe(
-            types,
-            View::at(types, structure, position as usize),
-            cover,
-            Role::Want,
-        )
+    /// What a rule's key daughter wants.
+    pub(crate) fn key_probe(&mut self, used: &RuleUse) -> Probe {
+        let (types, version) = (self.grammar.types(), self.quick_check.version);
+        let known = used.probe.get().filter(|known| known.0 == version).map(|known| known.1);
+        let probe = known.unwrap_or_else(|| {
+            let position = used.searched.daughters[self.grammar.rules()[used.rule as usize].key];
+            self.quick_check.probe(types, View::at(types, &used.searched.cells, position as usize), used.cover, Role::Want)
+        });
+        used.probe.set(Some((version, probe)));
+        probe
     }
 }

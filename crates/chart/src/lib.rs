@@ -6,6 +6,8 @@ mod engine;
 mod generate;
 mod limits;
 mod mapping;
+mod markup;
+mod paths;
 mod quick_check;
 mod replay;
 mod set;
@@ -19,6 +21,7 @@ pub use generate::{
     links,
 };
 pub use limits::Limit;
+pub use markup::plain_text;
 pub use replay::Replayer;
 pub use set::Set;
 pub use tree::{Label, Tree, TreeNode};

@@ -9,6 +9,7 @@ use locute_grammar::{Feature, Heap, Type, Types, View};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::paths::Paths;
 use crate::set::Set;
 
 const LANES: usize = 160;
@@ -66,13 +67,6 @@ pub(crate) enum Role {
     Want,
 }
 
-/// A step of the paths that are checked. Its parent comes before it.
-struct PathStep {
-    parent: usize,
-    feature: Option<Feature>,
-    lanes: SmallVec<[usize; 2]>,
-}
-
 enum Lane {
     /// Tells strings and Skolem constants apart.
     Strings,
@@ -98,11 +92,13 @@ const STRING_CODES: [u8; 70] = {
 type Candidate = (SmallVec<[Feature; MAX_PATH_LENGTH]>, Option<Type>);
 
 pub(crate) struct QuickCheck {
-    steps: Vec<PathStep>,
+    /// With the lanes at each.
+    paths: Paths<SmallVec<[u8; 8]>>,
     lanes: Vec<Lane>,
     /// Grows whenever bits are added. An older probe is still sound, but says less.
     pub(crate) version: u32,
     samples: Vec<Vec<Candidate>>,
+    batches: usize,
     witnesses: FxHashMap<(Type, Type), Type>,
     failures: u64,
 }
@@ -110,7 +106,8 @@ pub(crate) struct QuickCheck {
 impl QuickCheck {
     pub(crate) fn new() -> Self {
         Self {
-            steps: vec![PathStep { parent: 0, feature: None, lanes: SmallVec::new() }],
+            paths: Paths::default(),
+            batches: 0,
             lanes: Vec::new(),
             version: 0,
             samples: Vec::new(),
@@ -122,22 +119,18 @@ impl QuickCheck {
     pub(crate) fn probe(&mut self, types: &Types, sign: View, cover: Set, role: Role) -> Probe {
         let mut probe = Probe { cover, lanes: [0; _] };
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut probe.lanes);
-        let mut nodes: SmallVec<[Option<View>; 256]> = SmallVec::new();
-        for step in &self.steps {
-            let node = step.feature.map_or(Some(sign), |feature| nodes[step.parent]?.get(feature));
-            nodes.push(node);
-            let Some(ty) = node.map(View::ty) else { continue };
-            for &lane in &step.lanes {
-                bytes[lane] = self.lanes[lane].bits(types, ty)[role as usize];
+        self.paths.read(sign, &mut |lanes, ty| {
+            for &lane in lanes {
+                bytes[usize::from(lane)] = self.lanes[usize::from(lane)].bits(types, ty)[role as usize];
             }
-        }
+        });
         probe
     }
 
     /// Whether to study the failure that just happened. Fewer are studied as more is known.
     pub(crate) fn is_curious(&mut self) -> bool {
         self.failures += 1;
-        self.failures.is_multiple_of(1 + u64::from(self.version).pow(2) / 256)
+        self.failures.is_multiple_of(1 + (self.batches as u64).pow(2) / 512)
     }
 
     /// Studies a failure that the probes did not predict.
@@ -146,7 +139,7 @@ impl QuickCheck {
         self.find_clashes(types, wanted, offered, &mut SmallVec::new(), &mut candidates);
         self.samples.push(candidates);
         // Small batches at first, since the first bits save the most.
-        if self.samples.len() >= 16 + 4 * self.version.min(60) as usize {
+        if self.samples.len() >= 16 + self.batches.min(45).pow(2) / 2 {
             self.adopt_best(types);
         }
     }
@@ -199,71 +192,43 @@ impl QuickCheck {
                 .for_each(|candidate| *support.entry(candidate).or_default() += 1);
             // A path that is walked anyway costs nothing more, and a short one little.
             let merit = |&(candidate, count): &(&Candidate, usize)| {
-                8 * count + self.known_steps(&candidate.0).1 - candidate.0.len().min(8 * count)
+                8 * count + self.paths.find(&candidate.0).0 - candidate.0.len().min(8 * count)
             };
             let best =
                 support.into_iter().filter(|&(_, count)| count >= least_support).max_by_key(merit);
             let Some(best) = best.map(|(candidate, _)| candidate.clone()) else { break };
-            self.adopt(types, &best);
+            self.version += u32::from(self.adopt(types, &best));
             samples.retain(|sample| !sample.contains(&best));
         }
-        self.version += 1;
+        self.batches += 1;
     }
 
-    /// The last step that `path` shares with the checked paths, and how many it shares.
-    fn known_steps(&self, path: &[Feature]) -> (usize, usize) {
-        let mut last = 0;
-        for (shared, &feature) in path.iter().enumerate() {
-            match self
-                .steps
-                .iter()
-                .position(|step| step.parent == last && step.feature == Some(feature))
-            {
-                Some(next) => last = next,
-                None => return (last, shared),
-            }
-        }
-        (last, path.len())
-    }
-
-    fn adopt(&mut self, types: &Types, (path, witness): &Candidate) {
-        let (mut last, shared) = self.known_steps(path);
-        for &lane in self.steps[last].lanes.iter().filter(|_| shared == path.len()) {
-            match (&mut self.lanes[lane], witness) {
-                (Lane::Strings, None) => return,
-                (Lane::Types { witnesses, .. }, Some(witness)) if witnesses.contains(witness) => {
-                    return;
-                }
-                (Lane::Types { witnesses, bits }, Some(witness))
-                    if witnesses.len() < BITS_PER_LANE =>
-                {
+    /// Adds a bit, if it is new and there is room.
+    fn adopt(&mut self, types: &Types, (path, witness): &Candidate) -> bool {
+        for &lane in self.paths.find(path).1.into_iter().flatten() {
+            match (&mut self.lanes[usize::from(lane)], witness) {
+                (Lane::Strings, None) => return false,
+                (Lane::Types { witnesses, .. }, Some(witness)) if witnesses.contains(witness) => return false,
+                (Lane::Types { witnesses, bits }, Some(witness)) if witnesses.len() < BITS_PER_LANE => {
                     witnesses.push(*witness);
-                    return bits.fill(UNKNOWN);
+                    bits.fill(UNKNOWN);
+                    return true;
                 }
                 _ => {}
             }
         }
-        if self.lanes.len() < LANES {
-            for &feature in &path[shared..] {
-                self.steps.push(PathStep {
-                    parent: last,
-                    feature: Some(feature),
-                    lanes: SmallVec::new(),
-                });
-                last = self.steps.len() - 1;
-            }
-            self.steps[last].lanes.push(self.lanes.len());
-            let lane = |witness| Lane::Types {
-                witnesses: vec![witness],
-                bits: vec![UNKNOWN; types.count()],
-            };
+        let has_room = self.lanes.len() < LANES;
+        if has_room {
+            self.paths.entry(path).push(self.lanes.len() as u8);
+            let lane = |witness| Lane::Types { witnesses: vec![witness], bits: vec![UNKNOWN; types.count()] };
             self.lanes.push(witness.map_or(Lane::Strings, lane));
         }
+        has_room
     }
 }
 
 impl Lane {
-    #[inline]
+    #[inline(always)]
     fn bits(&mut self, types: &Types, ty: Type) -> [u8; 2] {
         match self {
             Self::Strings if types.is_string(ty) => {
@@ -274,19 +239,18 @@ impl Lane {
             Self::Types { witnesses, bits } => {
                 let ty = if types.is_string(ty) { types.string_type() } else { ty };
                 if bits[ty.index()] == UNKNOWN {
-                    let byte = |test: &dyn Fn(Type) -> bool| {
-                        witnesses
-                            .iter()
-                            .rev()
-                            .fold(0, |byte, &witness| byte << 1 | u8::from(test(witness)))
-                    };
-                    bits[ty.index()] =
-                        [byte(&|w| types.subsumes(w, ty)), byte(&|w| types.glb(w, ty).is_none())];
+                    bits[ty.index()] = witness_bits(types, witnesses, ty);
                 }
                 bits[ty.index()]
             }
         }
     }
+}
+
+#[cold]
+fn witness_bits(types: &Types, witnesses: &[Type], ty: Type) -> [u8; 2] {
+    let byte = |test: &dyn Fn(Type) -> bool| witnesses.iter().rev().fold(0, |byte, &witness| byte << 1 | u8::from(test(witness)));
+    [byte(&|witness| types.subsumes(witness, ty)), byte(&|witness| types.glb(witness, ty).is_none())]
 }
 
 /// Groups the types of signs by the daughters that they could be.

@@ -73,7 +73,7 @@ pub(crate) struct SearchOptions {
     /// The memory limit for one input
     #[arg(long, value_name = "MEGABYTES", default_value_t = Search::default().bytes >> 20)]
     max_memory: usize,
-    /// How many steps the default search may take for one input
+    /// How many steps the default search may take for each relation of an input
     #[arg(long, value_name = "STEPS", default_value_t = Search::default().effort)]
     effort: usize,
     /// Make up no entry for an unknown word

@@ -200,7 +200,9 @@ impl Stored {
 
     /// The list of strings called `name`.
     pub fn strings(&self, name: &str) -> Result<Strings> {
-        self.rows(name).map(Strings)
+        let rows = self.rows(name)?;
+        std::str::from_utf8(&rows.items).map_err(|_| self.lacks(name))?;
+        Ok(Strings(rows))
     }
 
     /// The value called `name`.

@@ -110,7 +110,9 @@ impl Strings {
     /// The string at `index`, which must be less than [`len`](Self::len).
     #[inline]
     pub fn get(&self, index: usize) -> &str {
-        std::str::from_utf8(self.0.row(index)).expect("stored strings are checksummed UTF-8")
+        // SAFETY: both constructors see to it that the bytes are UTF-8 as a whole.
+        let all = unsafe { std::str::from_utf8_unchecked(&self.0.items) };
+        &all[self.0.starts[index] as usize..self.0.starts[index + 1] as usize]
     }
 
     /// The strings in order.

@@ -127,12 +127,12 @@ impl Lexicon {
         sign
     }
 
-    /// The entries that may be generated and are filed under this constant.
+    /// The entries that are filed under this constant.
     pub fn with_constant(&self, constant: &str) -> impl Iterator<Item = EntryId> {
         self.by_constant.get(constant).iter().map(|&entry| EntryId(entry))
     }
 
-    /// The entries that may be generated and are filed under this normalized predicate. An entry
+    /// The entries that are filed under this normalized predicate. An entry
     /// with several relations is filed under only one.
     pub fn with_predicate(&self, predicate: &str) -> impl Iterator<Item = EntryId> {
         self.by_predicate.get(predicate).iter().map(|&entry| EntryId(entry))

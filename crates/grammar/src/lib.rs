@@ -21,5 +21,5 @@ pub use pattern::Pattern;
 pub use rewrite::{Match, MrsRule, MrsRules, PredicateMemo, RuleSet, Subject, Transferred};
 pub use source::{Diagnostic, Error, did_you_mean, near_spellings};
 pub use spelling::Side;
-pub use structure::{Cell, Clash, Heap, Node, Restrictor, Subsumption, View};
+pub use structure::{Cell, Clash, Heap, Node, Restrictor, Slots, Subsumption, View};
 pub use types::{Feature, Type, Types};

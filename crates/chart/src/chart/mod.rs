@@ -284,6 +284,24 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
         is_allowed
     }
 
+    /// Adds rules in the middle of a guided search, and proposes them for all that it has made.
+    pub(crate) fn add_rules(&mut self, rules: Vec<Rc<RuleUse>>) {
+        let first = self.rules.len() as u32;
+        self.rules.extend(rules);
+        self.rule_shelves_version = None;
+        for edge in 0..self.edges.len() as EdgeId {
+            let probe = *self.current_probe(edge);
+            for rule in self.rules_for(&probe, false).into_iter().filter(|&rule| rule >= first) {
+                self.propose(Step::Start { rule, edge });
+            }
+        }
+        for word in 0..self.words.len() as WordId {
+            if self.words[word as usize].packed.is_some() {
+                self.propose_lexical_rules(word, first);
+            }
+        }
+    }
+
     /// The edges that cover exactly this.
     pub(crate) fn covering(&self, cover: Set) -> &[EdgeId] {
         self.by_cover.get(&cover).map_or(&[], Vec::as_slice)
@@ -314,11 +332,8 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
         {
             self.rule_shelves = Default::default();
             for (position, used) in (0..).zip(&self.rules) {
-                let rule = &engine.grammar.rules()[used.rule as usize];
-                let structure = &used.searched;
-                let probe =
-                    engine.wants(&structure.cells, structure.daughters[rule.key], used.cover);
-                self.rule_shelves[usize::from(rule.is_lexical)].push(probe, position);
+                let is_lexical = engine.grammar.rules()[used.rule as usize].is_lexical;
+                self.rule_shelves[usize::from(is_lexical)].push(engine.key_probe(used), position);
             }
         }
         let mut rules = Vec::new();

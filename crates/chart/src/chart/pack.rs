@@ -133,11 +133,18 @@ impl<S: Space> Chart<'_, '_, S> {
             .filter(move |&daughter| self.edges[daughter as usize].cover == cover)
     }
 
+    /// Says yes, which costs only packing, if there is too much to look through.
     fn is_built_on(&self, origin: &Origin, edge: EdgeId) -> bool {
+        const MOST_ORIGINS: usize = 64;
+        let mut seen = 0;
         let cover = self.edges[edge as usize].cover;
         let mut below: SmallVec<[EdgeId; 16]> = self.equal_daughters(origin, cover).collect();
         let mut next = 0;
         while let Some(&daughter) = below.get(next).filter(|&&daughter| daughter != edge) {
+            seen += self.edges[daughter as usize].origins.len();
+            if seen > MOST_ORIGINS {
+                return true;
+            }
             for deeper in self.edges[daughter as usize]
                 .origins
                 .iter()

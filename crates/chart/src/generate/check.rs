@@ -6,12 +6,11 @@
 use std::hash::{Hash, Hasher};
 
 use locute_grammar::{Cell, Feature, Grammar, RuleSet, Type, View};
-use locute_mrs::{Hierarchy, Mrs, Strictness, Var, normalize_predicate, subsumes};
+use locute_mrs::{Hierarchy, Mrs, Relation, Strictness, Var, normalize_predicate, subsumes};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use super::meaning::Meaning;
-use super::space::constants;
 use crate::engine::Engine;
 use crate::set::Set;
 use crate::store::Sign;
@@ -24,15 +23,25 @@ pub(crate) struct EarlyCheck<'m> {
     keeps_icons: bool,
     /// Rules that rewrite MRSs break the correspondence that this check relies on.
     is_applicable: bool,
-    /// The constants that can still be reached in each sign that passed.
-    open: FxHashMap<(Sign, Set), Option<Set>>,
-    reachable: FxHashMap<Sign, Set>,
+    verdicts: FxHashMap<(Sign, Set), bool>,
+    /// The constants that each phrase has and that no rule can reach.
+    closed: FxHashMap<Sign, Set>,
+    /// For each relation, its roles with their variables, and their constants.
+    roles: Vec<(SmallVec<[(Feature, Var); 6]>, Set)>,
+    kept: Vec<bool>,
     /// By a hash of a node's properties.
     expresses: FxHashMap<(Var, u64), bool>,
 }
 
 impl<'m> EarlyCheck<'m> {
     pub(crate) fn new(grammar: &Grammar, meaning: &'m Meaning, keeps_icons: bool) -> Self {
+        let roles = |relation: &Relation| {
+            let arguments = relation.arguments.iter().map(|(role, var)| (grammar.types().feature(role), *var));
+            let all = [(grammar.shape().label, relation.label)].into_iter().chain(arguments);
+            let roles: SmallVec<[_; 6]> = all.filter_map(|(role, var)| Some((role?, var))).collect();
+            let constants = roles.iter().map(|(_, var)| meaning.constants[var.index()]).collect();
+            (roles, constants)
+        };
         Self {
             meaning,
             strictness: Some(Strictness::Full),
@@ -40,15 +49,17 @@ impl<'m> EarlyCheck<'m> {
             is_applicable: [RuleSet::FixUp, RuleSet::CleanUp]
                 .iter()
                 .all(|&set| grammar.mrs_rules(set).is_empty()),
-            open: FxHashMap::default(),
-            reachable: FxHashMap::default(),
+            verdicts: FxHashMap::default(),
+            closed: FxHashMap::default(),
+            roles: meaning.internal.relations.iter().map(roles).collect(),
+            kept: Vec::new(),
             expresses: FxHashMap::default(),
         }
     }
 
     pub(crate) fn set_strictness(&mut self, strictness: Option<Strictness>) {
         if std::mem::replace(&mut self.strictness, strictness) != strictness {
-            self.open.clear();
+            self.verdicts.clear();
             self.expresses.clear();
         }
     }
@@ -61,18 +72,12 @@ impl<'m> EarlyCheck<'m> {
         daughters: &[Sign],
     ) -> bool {
         let Some(strictness) = self.strictness.filter(|_| self.is_applicable) else { return true };
-        if let Some(known) = self.open.get(&(sign, cover)) {
-            return known.is_some();
+        if let Some(&known) = self.verdicts.get(&(sign, cover)) {
+            return known;
         }
-        let open = *self.reachable.entry(sign).or_insert_with(|| open_constants(engine, sign));
         // What a phrase below has closed was checked there.
-        let settled = |daughter: &Sign| {
-            Some(constants(&engine.store[*daughter]).without(*self.reachable.get(daughter)?))
-        };
-        let closed = daughters
-            .iter()
-            .filter_map(settled)
-            .fold(constants(&engine.store[sign]).without(open), Set::without);
+        let settled = daughters.iter().filter_map(|daughter| self.closed.get(daughter)).fold(Set::default(), |all, own| all | *own);
+        let closed = self.closed.entry(sign).or_insert_with(|| closed_constants(engine, sign, settled, &mut self.kept)).without(settled);
         let content = View::new(engine.grammar.types(), &engine.store[sign])
             .get_path(&engine.grammar.shape().semantics);
         let is_sound = content.is_none_or(|content| {
@@ -81,7 +86,7 @@ impl<'m> EarlyCheck<'m> {
                 && (closed.is_empty()
                     || self.has_right_relations(engine, sign, content, cover, closed, strictness))
         });
-        self.open.insert((sign, cover), is_sound.then_some(open));
+        self.verdicts.insert((sign, cover), is_sound);
         is_sound
     }
 
@@ -130,19 +135,16 @@ impl<'m> EarlyCheck<'m> {
         strictness: Strictness,
     ) -> bool {
         let (grammar, meaning) = (engine.grammar, self.meaning);
-        let (types, shape) = (grammar.types(), grammar.shape());
-        let found: SmallVec<[View; 32]> =
-            shape.items(shape.relations.as_ref().and_then(|path| content.get_path(path))).collect();
+        let shape = grammar.shape();
+        let found = shape.items(shape.relations.as_ref().and_then(|path| content.get_path(path)));
+        let found: SmallVec<[_; 32]> = found.map(|found| (shape.label.and_then(|label| constant_at(grammar, found, label)), found)).collect();
         let mut nodes: SmallVec<[(Var, Option<u32>); 16]> = SmallVec::new();
-        for relation in cover.iter().map(|position| &meaning.internal.relations[position]) {
-            let arguments = relation.arguments.iter().map(|(role, var)| (role.as_str(), *var));
-            let roles = arguments.chain([("LBL", relation.label)]);
-            let is_closed = |var: Var| closed.contains(meaning.constants[var.index()]);
-            if !roles.clone().any(|(_, var)| is_closed(var)) {
+        for position in cover.iter() {
+            if (self.roles[position].1 & closed).is_empty() {
                 continue;
             }
-            let roles: SmallVec<[(Feature, Var); 6]> =
-                roles.filter_map(|(role, var)| Some((types.feature(role)?, var))).collect();
+            let (relation, roles) = (&meaning.internal.relations[position], self.roles[position].0.clone());
+            let is_closed = |var: Var| closed.contains(meaning.constants[var.index()]);
             // While its own variable is open, a rule may still make a relation more specific.
             let is_final = relation.argument("ARG0").is_some_and(is_closed);
             let is_counterpart = |found: &&View| {
@@ -165,7 +167,9 @@ impl<'m> EarlyCheck<'m> {
                 };
                 roles.iter().all(has_role) && has_predicate()
             };
-            let mut counterparts = found.iter().filter(is_counterpart);
+            let label = meaning.constants[relation.label.index()];
+            let labelled = found.iter().filter(|found| found.0.is_none_or(|own| own == label)).map(|found| &found.1);
+            let mut counterparts = labelled.filter(is_counterpart);
             let counterpart = match (counterparts.next(), counterparts.next()) {
                 (Some(only), None) => only,
                 (None, _) if is_final => return false,
@@ -223,30 +227,23 @@ impl<'m> EarlyCheck<'m> {
     }
 }
 
-/// The constants of the variables that a rule can still reach, or reach a property of.
-fn open_constants(engine: &Engine, sign: Sign) -> Set {
-    let (grammar, cells, mut kept) = (engine.grammar, &engine.store[sign], Vec::new());
+/// The constants of the variables that no rule can reach, nor reach a property of.
+fn closed_constants(engine: &Engine, sign: Sign, settled: Set, kept: &mut Vec<bool>) -> Set {
+    let (grammar, cells) = (engine.grammar, &engine.store[sign]);
     let (types, shape) = (grammar.types(), grammar.shape());
-    engine.packed.kept_cells(types, cells, &mut kept);
-    let mut open: Set = cells
-        .iter()
-        .zip(&kept)
-        .filter(|(_, is_kept)| **is_kept)
-        .filter_map(|(cell, _)| cell.skolem())
-        .collect();
-    let content = View::new(types, cells).get_path(&shape.semantics);
-    for relation in
-        shape.items(content.and_then(|content| content.get_path(shape.relations.as_ref()?)))
-    {
-        for (role, variable) in relation.arcs().filter(|(_, value)| value.is_spelled_out()) {
-            let constant =
-                constant_at(grammar, relation, role).filter(|&constant| !open.contains(constant));
-            constant
-                .filter(|_| has_kept_part(variable, cells, &kept))
-                .inspect(|&constant| open.insert(constant));
+    engine.packed.kept_cells(types, cells, kept);
+    let (mut all, mut open) = (Set::default(), Set::default());
+    Cell::each_skolem(cells, |constant, at| if kept[at] { &mut open } else { &mut all }.insert(constant));
+    let unsure = all.without(open).without(settled);
+    let content = View::new(types, cells).get_path(&shape.semantics).filter(|_| !unsure.is_empty());
+    for relation in shape.items(content.and_then(|content| content.get_path(shape.relations.as_ref()?))) {
+        for (_, variable) in relation.arcs().filter(|(_, value)| value.is_spelled_out()) {
+            let constant = shape.skolem.and_then(|skolem| variable.get(skolem)?.ty().as_skolem());
+            let constant = constant.filter(|&constant| unsure.contains(constant) && has_kept_part(variable, cells, kept));
+            constant.inspect(|&constant| open.insert(constant));
         }
     }
-    open
+    all.without(open)
 }
 
 fn has_kept_part(node: View, cells: &[Cell], kept: &[bool]) -> bool {

@@ -156,8 +156,8 @@ fn starts_with_vowel_sound(word: &str) -> bool {
 }
 
 impl Lookup<'_, '_> {
-    /// Tries the generic entries that the configuration lists on each of these relations that has a
-    /// constant, and with `tries_all` the other generic entries on what is still not covered.
+    /// Tries the generic entries that the configuration lists or, with `tries_all`, any other,
+    /// on each of these relations that has a constant.
     pub(crate) fn add_generics(&mut self, index: &Index, relations: Set, tries_all: bool) {
         let (grammar, meaning) = (self.engine.grammar, self.meaning);
         let listed = grammar.setting("generic-les-for-semantic-index").iter();
@@ -165,16 +165,12 @@ impl Lookup<'_, '_> {
             listed.filter_map(|name| grammar.lexicon().named(&name.to_lowercase())).collect();
         for relation in relations.iter() {
             let Some(constant) = &meaning.internal.relations[relation].constant else { continue };
-            let mut add =
-                |&entry: &EntryId| self.add_variant(index, entry, relation, constant, false);
-            if listed.iter().filter(|entry| add(entry)).count() == 0
-                && tries_all
-                && self.uncovered().contains(relation)
-            {
-                index
-                    .generics
-                    .iter()
-                    .any(|entry| self.add_variant(index, *entry, relation, constant, false));
+            let others = index.generics.iter().filter(|entry| tries_all && !listed.contains(entry));
+            for &entry in listed.iter().chain(others) {
+                let fitting = index.constant_bearers.get(&entry).and_then(|own| self.relations_for.get(own));
+                if fitting.is_some_and(|fitting| fitting.contains(relation)) {
+                    self.add_variant(index, entry, relation, constant, false);
+                }
             }
         }
     }
@@ -185,7 +181,8 @@ impl Lookup<'_, '_> {
         let mut notes = Vec::new();
         for relation in relations.iter() {
             let predicate = &meaning.internal.relations[relation].predicate;
-            let Some(parts) = Parts::of(predicate) else { continue };
+            let unmarked = crate::plain_text(predicate);
+            let Some(parts) = Parts::of(&unmarked) else { continue };
             self.relations_for
                 .entry(normalize_predicate(predicate).into())
                 .or_default()

@@ -8,6 +8,7 @@ use locute_mrs::{Mrs, Strictness, subsumes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::meaning::Meaning;
+use super::reserve::Reserve;
 use super::roots::Root;
 use super::space::SemanticSpace;
 use super::surface::Finisher;
@@ -44,9 +45,15 @@ pub(crate) struct Harvester<'a, 'g> {
     /// The limit that ended the latest unpacking.
     pub(crate) reached: Option<Limit>,
     pub(crate) rejections: Vec<Failure>,
+    /// Where the reserve starts in the chart, once it is there.
+    pub(crate) reserve: Option<Reserve>,
 }
 
 impl Harvester<'_, '_> {
+    pub(crate) fn loosest(&self) -> Strictness {
+        if self.search.strict { Strictness::Full } else { Strictness::IgnoreArguments }
+    }
+
     /// The tiers of the roots that a sign meets, as bits.
     pub(crate) fn tiers(&self, engine: &mut Engine, sign: Sign) -> u64 {
         self.roots
@@ -66,6 +73,7 @@ impl Harvester<'_, '_> {
             .iter()
             .map(|&edge| self.tiers(chart.engine, chart.edges[edge as usize].sign))
             .collect();
+        let penalties = self.reserve.as_ref().map(|reserve| reserve.penalties(chart));
         let levels = Strictness::ALL.into_iter().filter(|&strictness| strictness <= loosest);
         for grade in
             levels.flat_map(|strictness| (0..64).map(move |tier| Grade { strictness, tier }))
@@ -74,7 +82,8 @@ impl Harvester<'_, '_> {
                 complete.iter().zip(&tiers).filter(|(_, tiers)| *tiers >> grade.tier & 1 == 1);
             let edges: Vec<EdgeId> = edges.map(|(&edge, _)| edge).collect();
             if !edges.is_empty() {
-                let realizations = self.unpack(chart, &edges, grade, None, |_, _| ());
+                let mut realizations = self.unpack(chart, &edges, grade, penalties.as_ref(), |_, _| ());
+                self.reserve.as_ref().inspect(|reserve| reserve.keep_plainest(chart.engine.grammar, &mut realizations));
                 if !realizations.is_empty() {
                     return Some((grade, realizations));
                 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use locute_grammar::{
-    Cell, EntryId, Feature, Heap, Node, PredicateMemo, Restrictor, RuleSet, Subject,
+    Cell, EntryId, Feature, Grammar, Heap, Node, PredicateMemo, Restrictor, RuleSet, Subject,
 };
 use locute_mrs::{Name, normalize_predicate};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,42 +27,86 @@ pub(crate) struct EntryUse {
     pub(crate) cover: Set,
 }
 
+/// The part of a grammar that a look-up draws on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stock {
+    /// What the configuration and the triggers allow.
+    Regular,
+    /// The rest: a last try for an input that the regular stock cannot express.
+    Reserve,
+}
+
+/// The rules of one stock.
+#[derive(Default)]
+struct Rules {
+    /// Those that cover no relation, and so are the same for every input.
+    plain: Vec<Rc<RuleUse>>,
+    /// The others, with their normalized predicates.
+    semantic: Vec<(usize, Vec<Name>)>,
+}
+
 /// What look-up keeps from one input to the next.
 pub(crate) struct Index {
-    /// The rules that cover no relation, and so are the same for every input.
-    plain_rules: Vec<Rc<RuleUse>>,
-    /// The others, with their normalized predicates.
-    semantic_rules: Vec<(usize, Vec<Name>)>,
+    rules: [Rules; 2],
+    /// The sign of each empty word that has been used.
+    empty_words: FxHashMap<EntryId, Vec<Cell>>,
     memo: PredicateMemo,
+    related: FxHashMap<Name, Rc<[Name]>>,
     pub(super) generics: Vec<EntryId>,
+    /// For each generic entry that takes a constant, the predicate that has it.
+    pub(super) constant_bearers: FxHashMap<EntryId, Name>,
     pub(super) analogies: std::cell::OnceCell<super::guess::Analogies>,
 }
 
 impl Index {
     pub(crate) fn new(engine: &mut Engine) -> Self {
-        let grammar = engine.grammar;
-        let (mut plain_rules, mut semantic_rules) = (Vec::new(), Vec::new());
-        for (number, rule) in
-            grammar.rules().iter().enumerate().filter(|(_, rule)| !rule.is_ignored_in_generation)
-        {
+        let (grammar, lexicon) = (engine.grammar, engine.grammar.lexicon());
+        let mut rules = [Rules::default(), Rules::default()];
+        for (number, rule) in grammar.rules().iter().enumerate() {
+            let stock = &mut rules[usize::from(rule.is_ignored_in_generation)];
             if rule.predicates.is_empty() {
-                plain_rules.push(engine.plain_rule_use(number));
+                stock.plain.push(engine.plain_rule_use(number));
             } else {
-                semantic_rules.push((
-                    number,
-                    rule.predicates.iter().map(|&ty| key(grammar.types().name(ty))).collect(),
-                ));
+                stock.semantic.push((number, rule.predicates.iter().map(|&ty| key(grammar.types().name(ty))).collect()));
             }
         }
-        let lexicon = grammar.lexicon();
-        let generics = lexicon.ids().filter(|&entry| lexicon.entry(entry).is_generic()).collect();
+        let generics: Vec<EntryId> = lexicon.ids().filter(|&entry| lexicon.entry(entry).is_generic()).collect();
+        let bearer = |&entry: &EntryId| {
+            let (shape, heap) = (grammar.shape(), &mut engine.heap);
+            heap.clear();
+            let sign = lexicon.build(entry, heap);
+            let mut relations = shape.items(heap.view(sign).get_path(shape.lexical_relations.as_ref()?));
+            let predicate = relations.find_map(|relation| relation.get(shape.constant?).and(relation.get(shape.predicate?)))?;
+            Some((entry, key(heap.name(predicate.ty()))))
+        };
         Self {
-            plain_rules,
-            semantic_rules,
-            generics,
+            rules,
+            constant_bearers: generics.iter().filter_map(bearer).collect(),
+            empty_words: FxHashMap::default(),
             memo: PredicateMemo::default(),
+            related: FxHashMap::default(),
+            generics,
             analogies: Default::default(),
         }
+    }
+
+    /// The predicates of entries and rules that might stand for this one.
+    fn related(&mut self, grammar: &Grammar, predicate: &str) -> Rc<[Name]> {
+        let find = || {
+            let related = grammar.related_predicates(predicate).into_iter().filter(|other| grammar.lexicon().has_predicate(other));
+            related.chain([predicate]).map(Name::from).collect()
+        };
+        // Only known predicates are remembered, so that memory stays flat.
+        if grammar.lexicon().has_predicate(predicate) { self.related.entry(predicate.into()).or_insert_with(find).clone() } else { find() }
+    }
+
+    fn empty_word(&mut self, engine: &mut Engine, entry: EntryId) -> Sign {
+        let sign = self.empty_words.entry(entry).or_insert_with(|| {
+            engine.heap.clear();
+            let sign = engine.grammar.lexicon().build(entry, &mut engine.heap);
+            engine.heap.extract(sign, &Restrictor::default()).expect("the compiler found no cycle")
+        });
+        engine.store.add_copy(sign)
     }
 }
 
@@ -78,42 +122,41 @@ pub(crate) struct Lookup<'a, 'g> {
 }
 
 impl<'a, 'g> Lookup<'a, 'g> {
-    pub(crate) fn new(engine: &'a mut Engine<'g>, meaning: &'a Meaning, index: &mut Index) -> Self {
-        let grammar = engine.grammar;
+    pub(crate) fn new(engine: &'a mut Engine<'g>, meaning: &'a Meaning, index: &mut Index, stock: Stock) -> Self {
+        let (grammar, lexicon) = (engine.grammar, engine.grammar.lexicon());
         let mut relations_for = FxHashMap::<Name, Set>::default();
         let mut candidates = Vec::new();
         for (position, relation) in meaning.internal.relations.iter().enumerate() {
-            let own = normalize_predicate(&relation.predicate);
-            for predicate in grammar.related_predicates(own).into_iter().chain([own]) {
-                relations_for.entry(predicate.into()).or_default().insert(position);
-                candidates.extend(grammar.lexicon().with_predicate(predicate));
+            for predicate in index.related(grammar, normalize_predicate(&relation.predicate)).iter() {
+                relations_for.entry(predicate.clone()).or_default().insert(position);
             }
-            candidates.extend(
-                relation
-                    .constant
-                    .iter()
-                    .flat_map(|constant| grammar.lexicon().with_constant(constant)),
-            );
+            candidates.extend(relation.constant.iter().flat_map(|constant| lexicon.with_constant(constant)));
         }
+        candidates.extend(relations_for.keys().flat_map(|predicate| lexicon.with_predicate(predicate)));
+        candidates.retain(|&entry| lexicon.entry(entry).is_ignored_in_generation() == (stock == Stock::Reserve));
         candidates.sort_unstable();
         candidates.dedup();
-        let rules = index.plain_rules.clone();
-        let mut lookup = Self {
-            engine,
-            meaning,
-            relations_for,
-            entries: Vec::new(),
-            rules,
-            misfits: FxHashMap::default(),
-        };
+        let rules = &index.rules[stock as usize];
+        let mut lookup = Self { engine, meaning, relations_for, entries: Vec::new(), rules: rules.plain.clone(), misfits: FxHashMap::default() };
         candidates.into_iter().for_each(|entry| lookup.add_entry(entry));
-        for (rule, predicates) in &index.semantic_rules {
+        for (rule, predicates) in &rules.semantic {
             if predicates.iter().all(|predicate| lookup.relations_for.contains_key(predicate)) {
                 lookup.add_rule(*rule);
             }
         }
-        lookup.add_triggered(&mut index.memo);
+        match stock {
+            Stock::Regular => lookup.add_triggered(index),
+            Stock::Reserve => lookup.add_empty_words(index),
+        }
         lookup
+    }
+
+    fn add_empty_words(&mut self, index: &mut Index) {
+        let lexicon = self.engine.grammar.lexicon();
+        for entry in lexicon.ids().filter(|&entry| lexicon.entry(entry).is_empty() && !lexicon.entry(entry).is_generic()) {
+            let sign = index.empty_word(self.engine, entry);
+            self.entries.push(EntryUse { entry, sign, whole: sign, cover: Set::default() });
+        }
     }
 
     /// The relations that no entry and no rule covers.
@@ -222,56 +265,35 @@ impl<'a, 'g> Lookup<'a, 'g> {
     }
 
     /// Adds the semantically empty words that the trigger rules call for.
-    fn add_triggered(&mut self, memo: &mut PredicateMemo) {
+    fn add_triggered(&mut self, index: &mut Index) {
         let (grammar, meaning, engine) = (self.engine.grammar, self.meaning, &mut *self.engine);
-        let subject = Subject::new(grammar, &meaning.internal, memo);
-        let mut unconstrained = FxHashSet::default();
+        let subject = Subject::new(grammar, &meaning.internal, &mut index.memo);
         let mut triggered: Vec<EntryUse> = Vec::new();
-        for rule in grammar.mrs_rules(RuleSet::Trigger) {
+        for rule in grammar.mrs_rules(RuleSet::Trigger).iter().filter(|rule| subject.might_match(rule)) {
+            let Some(entry) = rule.trigger().and_then(|name| grammar.lexicon().named(name)) else { continue };
+            let is_unconstrained = |old: &EntryUse| old.entry == entry && old.sign == old.whole;
+            if grammar.lexicon().entry(entry).is_ignored_in_generation() || triggered.iter().any(is_unconstrained) {
+                continue;
+            }
+            let mut tried = FxHashSet::default();
             subject.each_match(rule, |found| {
-                let entry = rule.trigger().and_then(|name| grammar.lexicon().named(name));
-                let is_wanted = |entry: &EntryId| {
-                    !grammar.lexicon().entry(*entry).is_ignored_in_generation()
-                        && !unconstrained.contains(entry)
+                if !tried.insert(rule.trigger_variables(found)) {
+                    return ControlFlow::Continue(());
+                }
+                let whole = index.empty_word(engine, entry);
+                let constrained = || {
+                    engine.heap.clear();
+                    let sign = engine.heap.mount(&engine.store[whole]);
+                    let constraint = grammar.trigger_constraint(&mut engine.heap, rule, found, |heap, var| meaning.mount(heap, var))?;
+                    engine.heap.unify(sign, constraint).then(|| engine.store.add(&mut engine.heap, sign, &Restrictor::default()))?
                 };
-                let Some(entry) = entry.filter(is_wanted) else { return ControlFlow::Break(()) };
-                let heap = &mut engine.heap;
-                heap.clear();
-                let sign = grammar.lexicon().build(entry, heap);
-                if rule.constrains_trigger() {
-                    let constraint = grammar.trigger_constraint(heap, rule, found, |heap, var| {
-                        meaning.mount(heap, var)
-                    });
-                    if !constraint.is_some_and(|constraint| heap.unify(sign, constraint)) {
-                        return ControlFlow::Continue(());
-                    }
-                } else {
-                    unconstrained.insert(entry);
+                let Some(sign) = rule.constrains_trigger().then(constrained).unwrap_or(Some(whole)) else { return ControlFlow::Continue(()) };
+                let mut subsumes = |a: Sign, b: Sign| a == b || engine.subsumption.holds(grammar.types(), &engine.store[a], &engine.store[b]);
+                if !triggered.iter().any(|old| old.entry == entry && subsumes(old.sign, sign)) {
+                    triggered.retain(|old| old.entry != entry || !subsumes(sign, old.sign));
+                    triggered.push(EntryUse { entry, sign, whole, cover: Set::default() });
                 }
-                if let Some(sign) = engine.store.add(heap, sign, &Restrictor::default()) {
-                    let mut subsumes = |a: Sign, b: Sign| {
-                        a == b
-                            || engine.subsumption.holds(
-                                grammar.types(),
-                                &engine.store[a],
-                                &engine.store[b],
-                            )
-                    };
-                    if !triggered.iter().any(|old| old.entry == entry && subsumes(old.sign, sign)) {
-                        triggered.retain(|old| old.entry != entry || !subsumes(sign, old.sign));
-                        engine.heap.clear();
-                        let plain = grammar.lexicon().build(entry, &mut engine.heap);
-                        let whole =
-                            engine.store.add(&mut engine.heap, plain, &Restrictor::default());
-                        triggered.extend(whole.map(|whole| EntryUse {
-                            entry,
-                            sign,
-                            whole,
-                            cover: Set::default(),
-                        }));
-                    }
-                }
-                ControlFlow::Continue(())
+                if sign == whole { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
         }
         self.entries.append(&mut triggered);

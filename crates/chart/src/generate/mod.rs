@@ -6,6 +6,7 @@ mod diagnose;
 mod guess;
 mod guide;
 mod harvest;
+mod lesson;
 pub mod links;
 mod lookup;
 mod meaning;
@@ -13,6 +14,7 @@ mod oracle;
 mod outcome;
 mod pieces;
 mod request;
+mod reserve;
 mod roots;
 mod space;
 mod strategy;
@@ -27,15 +29,16 @@ use self::check::EarlyCheck;
 pub use self::guide::StepModel;
 use self::guide::{SearchGuide, Symbols};
 use self::harvest::{Harvester, SemanticChart};
-use self::lookup::{Index, Lookup};
+use self::lookup::{Index, Lookup, Stock};
 use self::meaning::Meaning;
 use self::oracle::Oracle;
 pub use self::oracle::Reference;
 pub use self::outcome::{Failure, Generated, Note, Realization};
 pub use self::request::Search;
-use self::request::{Requiring, names_label};
+use self::request::Requiring;
+use self::reserve::add_reserve;
 use self::space::SemanticSpace;
-pub use self::strategy::Lesson;
+pub use self::lesson::Lesson;
 use self::surface::Finishing;
 use crate::chart::Chart;
 use crate::engine::Engine;
@@ -118,23 +121,19 @@ impl<'g> Generator<'g> {
         }
         let exact = Attempt { is_exact: true, deadlines: [0.8, 0.95], reference: None };
         let generated = self.attempt(mrs, search, models, start, exact, &mut |_, _| {});
-        // An exhaustive search builds small things first, so a limit may leave it with no sentence.
+        // An exhaustive search builds small things first, so a limit may leave it with no sentence;
+        // and the reserve is too large to search in full.
         let limit = generated.notes.iter().find(|note| matches!(note, Note::Limit(_)));
-        let Some(limit) = limit.filter(|_| generated.realizations.is_empty()) else {
+        let is_relaxed = generated.notes.iter().any(|note| matches!(note, Note::Relaxed(_)));
+        if !generated.realizations.is_empty() && !is_relaxed || search.strict && limit.is_none() {
             return generated;
-        };
-        let search =
-            Search { results: search.results.min(strategy::RESCUED_RESULTS), ..search.clone() };
-        let mut rescued = self.attempt(
-            mrs,
-            &search,
-            models,
-            start,
-            Attempt { deadlines: [0.97, 1.0], ..pruned },
-            &mut |_, _| {},
-        );
-        rescued.notes.retain(|note| !matches!(note, Note::Limit(_)));
-        rescued.notes.insert(0, limit.clone());
+        }
+        let search = Search { results: search.results.min(strategy::RESCUED_RESULTS), ..search.clone() };
+        let mut rescued = self.attempt(mrs, &search, models, start, Attempt { deadlines: [0.97, 1.0], ..pruned }, &mut |_, _| {});
+        if let Some(limit) = limit {
+            rescued.notes.retain(|note| !matches!(note, Note::Limit(_)));
+            rescued.notes.insert(0, limit.clone());
+        }
         rescued
     }
 
@@ -153,7 +152,7 @@ impl<'g> Generator<'g> {
         let mut lesson = None;
         let generated =
             self.attempt(mrs, search, models, Instant::now(), attempt, &mut |chart, harvester| {
-                lesson = strategy::learn(chart, harvester, distance);
+                lesson = lesson::learn(chart, harvester, distance);
             });
         (generated, lesson)
     }
@@ -186,7 +185,7 @@ impl<'g> Generator<'g> {
         let lookup =
             look_up(&mut self.engine, &meaning, &mut self.index, search, &mut generated.notes);
         let is_covered = lookup.uncovered().is_empty();
-        if !is_covered && search.strict {
+        if !is_covered && (search.strict || attempt.is_exact) {
             return generated;
         }
 
@@ -194,9 +193,10 @@ impl<'g> Generator<'g> {
         let [chart_budget, budget] = attempt.deadlines.map(|share| {
             Budget::new(start, search.time.map(|time| time.mul_f64(share)), search.bytes)
         });
-        let guide = (!attempt.is_exact || !is_covered).then(|| {
+        let guide = (!attempt.is_exact).then(|| {
             let mut guide =
-                SearchGuide::new(grammar, &self.symbols, search, &meaning, &rules, models.steps);
+                SearchGuide::new(grammar, &self.symbols, search, &meaning, models.steps);
+ guide.add_rules(&rules);
             guide.oracle = attempt.reference.map(|reference| Oracle::new(grammar, reference));
             guide
         });
@@ -207,7 +207,7 @@ impl<'g> Generator<'g> {
             rules,
             chart_budget,
         );
-        chart.space.banned = &search.banned;
+        chart.space.search = Some(search);
         entries
             .into_iter()
             .for_each(|used| chart.add_entry(used.entry, used.sign, used.whole, used.cover));
@@ -229,8 +229,13 @@ impl<'g> Generator<'g> {
             budget,
             reached: None,
             rejections: Vec::new(),
+ reserve: None,
         };
-        let (found, limit) = strategy::search(&mut chart, &mut harvester, is_covered);
+        let mut reserve = |chart: &mut SemanticChart, harvester: &mut Harvester| add_reserve(chart, harvester, &mut self.index);
+        let (found, limit) = match chart.space.guide {
+            Some(_) => strategy::prune(&mut chart, &mut harvester, (!search.strict).then_some(&mut reserve), is_covered),
+            None => strategy::exhaust(&mut chart, &mut harvester),
+        };
         let notes = &mut generated.notes;
         notes.extend(limit.map(Note::Limit));
         if !chart.cycles.is_empty() && (found.is_none() || attempt.is_exact && search.results > 1) {
@@ -244,6 +249,8 @@ impl<'g> Generator<'g> {
         }
         let is_full = found.as_ref().is_some_and(|(grade, _)| grade.strictness == Strictness::Full);
         if is_full {
+            // The reserve has covered what was missing.
+            notes.retain(|note| !matches!(note, Note::Failure(_)));
             inspect(&mut chart, &mut harvester);
         } else if is_covered && (limit.is_none() || !attempt.is_exact) {
             notes.extend(harvester.diagnose(&mut chart).into_iter().map(Note::Failure));
@@ -253,9 +260,10 @@ impl<'g> Generator<'g> {
                 harvester.roots.iter().find(|root| root.tier == grade.tier && grade.tier > 0);
             notes.extend(root.map(|root| Note::WiderRoot(root.name.to_owned())));
             notes.extend((!is_full).then_some(Note::Relaxed(grade.strictness)));
+            notes.extend(harvester.reserve.as_ref().and_then(|reserve| reserve.note(grammar, &realizations[0])));
             generated.realizations = realizations;
         } else if !search.strict
-            && (limit.is_none() || !attempt.is_exact)
+            && !attempt.is_exact
             && let Some((joined, note)) = harvester.join_pieces(&mut chart)
         {
             generated.realizations.push(joined);
@@ -275,7 +283,7 @@ fn look_up<'a, 'g>(
     notes: &mut Vec<Note>,
 ) -> Lookup<'a, 'g> {
     let grammar = engine.grammar;
-    let mut lookup = Lookup::new(engine, meaning, index);
+    let mut lookup = Lookup::new(engine, meaning, index, Stock::Regular);
     // A number that the lexicon has in words may also be written in figures.
     let is_figure = |&at: &usize| {
         meaning.internal.relations[at]
@@ -284,14 +292,12 @@ fn look_up<'a, 'g>(
             .is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()))
     };
     let figures =
-        meaning.everything().iter().filter(|_| !search.strict).filter(is_figure).collect();
-    lookup.add_generics(index, lookup.uncovered() | figures, search.guesses);
+        meaning.everything().iter().filter(|_| search.writes_as_given()).filter(is_figure).collect();
+    lookup.add_generics(index, lookup.uncovered() | figures, search.writes_as_given());
     if search.guesses {
         notes.extend(lookup.guess_words(index, lookup.uncovered()));
     }
-    for pattern in &search.banned {
-        lookup.rules.retain(|used| !names_label(grammar, pattern, Label::Rule(used.rule)));
-    }
+    lookup.rules.retain(|used| !search.bans(grammar, Label::Rule(used.rule)));
     notes
         .extend(lookup.uncovered().iter().map(|relation| Note::Failure(lookup.diagnose(relation))));
     lookup

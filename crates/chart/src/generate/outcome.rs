@@ -60,7 +60,7 @@ pub enum Note {
     Guessed { predicate: Name, spelling: Name, near: Vec<Name> },
     /// The result meets only a wider root than the configured ones.
     WiderRoot(String),
-    /// The result uses rules or entries that the configuration keeps out of generation.
+    /// The result uses rules or entries that the configuration or the triggers keep out of generation.
     Unblocked(Vec<String>),
     /// Rules were stopped from applying to their own output for ever.
     Cycle(Vec<String>),
@@ -81,8 +81,7 @@ impl Note {
     pub fn is_shortfall(&self) -> bool {
         matches!(
             self,
-            Self::Limit(_)
-                | Self::Relaxed(_)
+            Self::Limit(_) | Self::Unblocked(_) | Self::Relaxed(_)
                 | Self::Joined { .. }
                 | Self::Failure(_)
                 | Self::Cycle(_)
@@ -115,7 +114,7 @@ impl fmt::Display for Note {
             Self::WiderRoot(root) => write!(f, "no configured root admits this, but `{root}` does"),
             Self::Unblocked(names) => write!(
                 f,
-                "this needs {}, which generation does not normally use",
+                "this needs {}, which the grammar keeps out of generation",
                 quoted(names, ", ")
             ),
             Self::Cycle(rules) => {

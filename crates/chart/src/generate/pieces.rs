@@ -6,7 +6,7 @@ use locute_mrs::Mrs;
 
 use super::harvest::{Harvester, SemanticChart};
 use super::{Note, Realization};
-use crate::chart::EdgeId;
+use crate::chart::{EdgeId, Origin};
 use crate::set::Set;
 use crate::tree::Tree;
 use crate::unpack::Unpacker;
@@ -39,13 +39,17 @@ impl Harvester<'_, '_> {
             (Reverse((16.0 * merit) as i32), id)
         });
         chart.space.check.set_strictness(None);
+        // The ranker has never seen most of what a failed search digs up, but the guide has.
+        let cost = |origin: &Origin| Some(chart.space.guide.as_ref()?.word_cost(if let Origin::Word(word) = origin { *word } else { return None }));
+        let origins = chart.edges.iter().flat_map(|edge| &edge.origins);
+        let bonuses = origins.filter_map(|origin| Some((origin.clone(), -cost(origin)?))).collect();
         let (mut covered, mut pieces): (Set, Vec<(Tree, Vec<_>, f32)>) = Default::default();
         for edge in edges {
             let cover = chart.edges[edge as usize].cover;
             if (cover & covered).is_empty() {
                 let mut unpacker =
                     Unpacker::new(chart, self.scorer, self.budget.without_deadline(), true);
-                unpacker.max_steps = STEPS;
+                (unpacker.max_steps, unpacker.bonuses) = (STEPS, Some(&bonuses));
                 unpacker.add_root(edge);
                 if let Some(unpacked) = unpacker.next() {
                     covered |= cover;

@@ -36,7 +36,7 @@ pub struct Search {
     pub time: Option<Duration>,
     /// The memory limit.
     pub bytes: usize,
-    /// How many steps a search that prunes may take.
+    /// How many steps for each relation a search that prunes may take.
     pub effort: usize,
 }
 
@@ -56,7 +56,7 @@ impl Default for Search {
             required: Vec::new(),
             time: Some(Duration::from_secs(60)),
             bytes: 768 << 20,
-            effort: 100_000,
+            effort: 600,
         }
     }
 }
@@ -97,6 +97,16 @@ pub(crate) fn names_word(grammar: &Grammar, pattern: &str, entry: EntryId, form:
 }
 
 impl Search {
+    /// Whether names and numbers may be written as the input has them, even where the grammar by
+    /// itself would inflect them or spell them out.
+    pub(crate) fn writes_as_given(&self) -> bool {
+        !(self.exact && self.strict)
+    }
+
+    pub(crate) fn bans(&self, grammar: &Grammar, label: Label) -> bool {
+        self.banned.iter().any(|pattern| names_label(grammar, pattern, label))
+    }
+
     /// The first requirement that a tree does not meet.
     pub(crate) fn unmet_requirement(&self, grammar: &Grammar, tree: &Tree) -> Option<&String> {
         self.required.iter().find(|pattern| {

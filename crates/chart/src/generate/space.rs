@@ -3,6 +3,7 @@
 use locute_grammar::{Cell, Feature, Grammar, View};
 use rustc_hash::FxHashMap;
 
+use super::Search;
 use super::check::EarlyCheck;
 use super::guide::SearchGuide;
 use super::meaning::Meaning;
@@ -41,7 +42,7 @@ impl IndexPath {
 /// the input needs (Carroll and Oepen 2005).
 pub(crate) struct SemanticSpace<'m> {
     grammar: &'m Grammar,
-    pub(crate) banned: &'m [String],
+    pub(crate) search: Option<&'m Search>,
     pub(crate) meaning: &'m Meaning,
     pub(crate) index: IndexPath,
     pub(crate) guide: Option<SearchGuide<'m>>,
@@ -58,7 +59,7 @@ impl<'m> SemanticSpace<'m> {
     ) -> Self {
         Self {
             grammar,
-            banned: &[],
+            search: None,
             meaning,
             index: IndexPath::new(grammar),
             guide,
@@ -70,7 +71,9 @@ impl<'m> SemanticSpace<'m> {
 
 /// The Skolem constants in a structure.
 pub(crate) fn constants(sign: &[Cell]) -> Set {
-    sign.iter().filter_map(|cell| cell.skolem()).collect()
+    let mut constants = Set::default();
+    Cell::each_skolem(sign, |constant, _| constants.insert(constant));
+    constants
 }
 
 impl Space for SemanticSpace<'_> {
@@ -90,7 +93,14 @@ impl Space for SemanticSpace<'_> {
     }
 
     fn admits_word(&self, word: &Word) -> bool {
-        !self.banned.iter().any(|pattern| names_word(self.grammar, pattern, word.entry, &word.form))
+        let Some(search) = self.search else { return true };
+        let is_respelled_name = || {
+            let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+            let mut constants = word.cover.iter().filter_map(|relation| self.meaning.internal.relations[relation].constant.as_ref());
+            constants.next().is_some_and(|constant| word.form.starts_with(constant.as_str()) && letters(&word.form) > letters(constant))
+        };
+        !(search.writes_as_given() && self.grammar.lexicon().entry(word.entry).is_generic() && is_respelled_name())
+            && !search.banned.iter().any(|pattern| names_word(self.grammar, pattern, word.entry, &word.form))
     }
 
     fn admits_whole(

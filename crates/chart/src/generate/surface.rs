@@ -76,12 +76,23 @@ impl Finisher<'_> {
         let strings = lattice
             .iter()
             .flat_map(|item| shape.spelling(View::new(types, &engine.store[item.sign])));
-        strings
-            .filter(|&ty| types.is_string(ty))
-            .flat_map(|string| [" ", engine.heap.name(string)])
-            .skip(1)
-            .collect()
+        join_words(strings.filter(|&ty| types.is_string(ty)).map(|string| engine.heap.name(string)))
     }
+}
+
+/// Joins words with spaces, but sets a mark that is a word of its own against its neighbour.
+fn join_words<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let mut sentence = String::new();
+    let (mut is_open, mut in_quotes) = (true, false);
+    for word in words {
+        let opens = matches!(word, "(" | "[" | "{" | "“" | "‘" | "$" | "£" | "€" | "#") || word == "\"" && !in_quotes;
+        let closes = word.chars().all(|mark| ".,;:!?)]}”".contains(mark)) || word.starts_with(['’', '%']) || word == "\"" && in_quotes;
+        in_quotes ^= word == "\"";
+        sentence.extend((!is_open && !closes).then_some(' '));
+        sentence.push_str(word);
+        is_open = opens;
+    }
+    sentence
 }
 
 /// What ACE does for a grammar that has no mapping rules.

@@ -192,8 +192,8 @@ fn lay_out(
         .iter()
         .zip(0..)
         .for_each(|(ty, feature)| own[ty.index()].push(Feature(feature)));
-    let mut layouts: Vec<Vec<Feature>> = Vec::new();
-    let mut numbers = FxHashMap::default();
+    let mut layouts: Vec<Vec<Feature>> = vec![Vec::new()];
+    let mut numbers = FxHashMap::from_iter([(Vec::new(), 0)]);
     let mut layout_of: Vec<u16> = Vec::new();
     for (mut features, parents) in own.into_iter().zip(parents) {
         features.extend(

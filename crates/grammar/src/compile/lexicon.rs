@@ -73,7 +73,6 @@ pub(super) fn lexicon(
     predicates.dedup();
 
     let listed = || (0..entries.len()).filter(|&entry| !entries[entry].is_generic());
-    let generated = || listed().filter(|&entry| !entries[entry].is_ignored_in_generation());
     let rarest = |meaning: &Meaning| {
         // A general predicate is rare in the lexicon, but many inputs reach it.
         let rank = |predicate: &Type| {
@@ -84,10 +83,10 @@ pub(super) fn lexicon(
     Ok(Lexicon {
         names: Dictionary::new(definitions.iter().map(|definition| builder.name(definition))),
         by_constant: Index::new(
-            generated().filter_map(|e| Some((types.name(meanings[e].constant?), e as u32))),
+            listed().filter_map(|e| Some((types.name(meanings[e].constant?), e as u32))),
         ),
         by_predicate: Index::new(
-            generated().filter_map(|e| Some((key(&types, rarest(&meanings[e])?), e as u32))),
+            listed().filter_map(|e| Some((key(&types, rarest(&meanings[e])?), e as u32))),
         ),
         by_last_word: Index::new(
             listed()

@@ -95,15 +95,19 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// A quick test: whether each relation that the rule needs has a predicate that would do.
+    #[inline]
+    pub fn might_match(&self, rule: &MrsRule) -> bool {
+        rule.conditions.relations.iter().all(|pattern| has(&self.passed_by_any, pattern.test))
+    }
+
     /// Gives each match of a rule to `found`, until that breaks.
     pub fn each_match<B>(
         &self,
         rule: &MrsRule,
         mut found: impl FnMut(&Match) -> ControlFlow<B>,
     ) -> Option<B> {
-        if !rule.conditions.relations.iter().all(|pattern| has(&self.passed_by_any, pattern.test)) {
-            return None;
-        }
+        self.might_match(rule).then_some(())?;
         let variables = smallvec![None; rule.variables.len()];
         let mut state = Match { relations: SmallVec::new(), hcons: SmallVec::new(), variables };
         let hooks =
@@ -254,6 +258,14 @@ impl<'a> Subject<'a> {
 
 fn has(bits: &[u64], bit: usize) -> bool {
     bits[bit / 64] >> (bit % 64) & 1 == 1
+}
+
+impl MrsRule {
+    /// What a match binds to the variables that the triggered entry depends on.
+    pub fn trigger_variables(&self, found: &Match) -> SmallVec<[Option<Var>; 8]> {
+        let positions = self.trigger_constraint.iter().flat_map(|constraint| &constraint.variables);
+        positions.zip(&found.variables).filter(|(position, _)| position.is_some()).map(|(_, var)| *var).collect()
+    }
 }
 
 impl Grammar {

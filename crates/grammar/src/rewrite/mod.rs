@@ -117,7 +117,7 @@ impl MrsRule {
     }
 }
 
-/// A structure that holds FLAGS.TRIGGER-CONSTRAINT, and the positions in it of that and of each variable.
+/// A structure that holds FLAGS.TRIGGER-CONSTRAINT, and the positions in it of that and of each variable that it shares a part with.
 #[derive(Serialize, Deserialize)]
 struct TriggerConstraint {
     structure: u32,

@@ -20,7 +20,7 @@ pub(crate) use description::Instruction;
 pub use extract::Restrictor;
 pub use heap::{Clash, Heap, Node};
 pub use subsume::Subsumption;
-pub use view::View;
+pub use view::{Slots, View};
 
 use crate::Type;
 
@@ -95,10 +95,20 @@ impl Cell {
         (self.0 as i32 >> Self::TAG_BITS) as isize
     }
 
-    /// The number of the Skolem constant that this cell holds, if it holds one.
+    /// Gives `found` the number of each Skolem constant in a structure, with its position.
     #[inline]
-    pub fn skolem(self) -> Option<usize> {
-        self.ty().as_skolem().filter(|_| self.is(Tag::Atom))
+    pub fn each_skolem(structure: &[Self], mut found: impl FnMut(usize, usize)) {
+        const FIRST: u32 = Cell::atom(Type(Type::FIRST_SKOLEM)).0;
+        const MASK: u32 = FIRST | ((1 << Cell::TAG_BITS) - 1);
+        // A mask for each block lets the compiler test many cells at once.
+        for (block, cells) in structure.chunks(32).enumerate() {
+            let mut hits = cells.iter().enumerate().fold(0u32, |hits, (at, cell)| hits | u32::from(cell.0 & MASK == FIRST) << at);
+            while hits != 0 {
+                let at = hits.trailing_zeros() as usize;
+                found((cells[at].ty().0 - Type::FIRST_SKOLEM) as usize, 32 * block + at);
+                hits &= hits - 1;
+            }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Cell, Tag, resolve};
+use crate::types::NO_SLOT;
 use crate::{Feature, Type, Types};
 
 /// A node of a structure. Below a node that is not spelled out, it reads the type's constraint.
@@ -22,7 +23,7 @@ impl<'a> View<'a> {
     }
 
     /// The node at a [position](Self::position) in a structure.
-    #[inline]
+    #[inline(always)]
     pub fn at(types: &'a Types, cells: &'a [Cell], position: usize) -> Self {
         let (at, cell) = resolve(cells, position);
         Self { types, cells, at, cell }
@@ -35,6 +36,7 @@ impl<'a> View<'a> {
     }
 
     /// Where the node is in `structure`; `None` if it is only implied by a type there.
+    #[inline]
     pub fn position(self, structure: &[Cell]) -> Option<u32> {
         std::ptr::eq(self.cells, structure).then_some(self.at as u32)
     }
@@ -45,29 +47,34 @@ impl<'a> View<'a> {
         self.cell.is(Tag::Branch)
     }
 
-    #[inline]
-    fn slot(self, slot: usize) -> Self {
-        match self.is_spelled_out() {
-            true => Self::at(self.types, self.cells, self.at + 1 + slot),
-            false => Self::at(self.types, self.types.constraints.row(self.ty().index()), 1 + slot),
-        }
+    /// The node's values, for reading several; `None` if it has no features.
+    #[inline(always)]
+    pub fn slots(self) -> Option<Slots<'a>> {
+        let positions = self.types.slot_positions(self.ty())?;
+        let (cells, at) = match self.is_spelled_out() {
+            true => (self.cells, self.at),
+            false => (self.types.constraints.row(self.ty().index()), 0),
+        };
+        Some(Slots { types: self.types, cells, first: at + 1, positions })
     }
 
     /// The value of a feature, if the node has it.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, feature: Feature) -> Option<Self> {
-        self.types.slot(self.ty(), feature).map(|slot| self.slot(slot))
+        self.slots()?.get(feature)
     }
 
     /// The value at a path, if there is one.
+    #[inline]
     pub fn get_path(self, path: &[Feature]) -> Option<Self> {
         path.iter().try_fold(self, |node, &feature| node.get(feature))
     }
 
     /// The node's features and their values.
     pub fn arcs(self) -> impl Iterator<Item = (Feature, Self)> {
+        let slots = self.slots();
         let features = self.types.features(self.ty()).iter().enumerate();
-        features.map(move |(slot, &feature)| (feature, self.slot(slot)))
+        features.filter_map(move |(slot, &feature)| Some((feature, slots?.at(slot))))
     }
 
     /// Visits each node that is spelled out, and its values, once for each path to it.
@@ -78,6 +85,30 @@ impl<'a> View<'a> {
             value.walk(path, visit);
             path.pop();
         }
+    }
+}
+
+/// The values of a node that has features.
+#[derive(Clone, Copy)]
+pub struct Slots<'a> {
+    types: &'a Types,
+    cells: &'a [Cell],
+    first: usize,
+    /// By feature.
+    positions: &'a [u16],
+}
+
+impl<'a> Slots<'a> {
+    #[inline(always)]
+    fn at(self, slot: usize) -> View<'a> {
+        View::at(self.types, self.cells, self.first + slot)
+    }
+
+    /// The value of a feature, if the node has it.
+    #[inline(always)]
+    pub fn get(self, feature: Feature) -> Option<View<'a>> {
+        let slot = self.positions[usize::from(feature.0)];
+        (slot != NO_SLOT).then(|| self.at(slot.into()))
     }
 }
 

@@ -143,10 +143,17 @@ impl Types {
         self.layout_of.get(ty.index()).map_or(&[], |&layout| self.layouts.row(layout.into()))
     }
 
-    #[inline]
+    /// For each feature, its slot in a node of this type; `None` if the type has no features.
+    #[inline(always)]
+    pub(crate) fn slot_positions(&self, ty: Type) -> Option<&[u16]> {
+        // The first layout is the empty one.
+        let layout = usize::from(*self.layout_of.get(ty.index()).filter(|&&layout| layout != 0)?);
+        Some(&self.slots[layout * self.introducers.len()..])
+    }
+
+    #[inline(always)]
     pub(crate) fn slot(&self, ty: Type, feature: Feature) -> Option<usize> {
-        let layout = usize::from(*self.layout_of.get(ty.index())?);
-        let slot = self.slots[layout * self.introducers.len() + usize::from(feature.0)];
+        let slot = self.slot_positions(ty)?[usize::from(feature.0)];
         (slot != NO_SLOT).then_some(slot.into())
     }
 

@@ -94,7 +94,7 @@ fn study(
     let (text, arbitrary) = (plain_text(&source.item.input), Arbitrary(source.item.id as u64));
     let scorer = if generator.ranker().is_some() { generator.models().scorer } else { &arbitrary };
     let models = Models { scorer, steps: learner.map(|learner| learner as _) };
-    let (generated, lesson): (Generated, _) = if search.exact {
+    let (generated, mut lesson): (Generated, _) = if search.exact {
         (session.chart.generate(&mrs, search, models), None)
     } else {
         let reference = Reference { text: text.clone(), names: names(&derivation.top) };
@@ -103,10 +103,11 @@ fn study(
     let is_sound =
         !generated.notes.iter().any(|note| matches!(note, Note::Relaxed(_) | Note::Joined { .. }));
     let mut candidates = if is_sound { generated.realizations } else { Vec::new() };
-    if let Some(closest) = lesson.as_ref().map(|lesson| &lesson.closest)
-        && candidates.iter().all(|candidate| candidate.surface != closest.surface)
-    {
-        candidates.push(closest.clone());
+    // These differ from the reference in one choice each, which is the best that a ranker can learn from.
+    for near in lesson.iter_mut().flat_map(|lesson| std::mem::take(&mut lesson.nearest)) {
+        if candidates.iter().all(|candidate| candidate.surface != near.surface) {
+            candidates.push(near);
+        }
     }
     let (id, profile) = (source.item.id, source.profile.clone());
     Some((Item { id, profile, text, derivation, input: generated.input, candidates }, lesson))

@@ -43,6 +43,8 @@ pub(super) struct Frontier {
     pub(super) whole: u64,
     /// How many start elsewhere than at the head.
     pub(super) buried: u64,
+    /// How many phrases have this cover and head so far.
+    pub(super) edges: u32,
 }
 
 pub(super) struct Graph {
@@ -176,7 +178,7 @@ impl Graph {
         if self.link(key, other).is_some_and(|link| link.is_above) { other } else { key.or(other) }
     }
 
-    pub(super) fn frontier(&mut self, cover: Set, head: Option<u8>) -> &Frontier {
+    pub(super) fn frontier(&mut self, cover: Set, head: Option<u8>) -> &mut Frontier {
         self.frontiers.entry((cover, head)).or_insert_with(|| {
             let mut frontier = Frontier::default();
             for near in cover.iter() {

@@ -6,7 +6,7 @@
 mod features;
 mod graph;
 
-use locute_grammar::{Feature, Grammar, View};
+use locute_grammar::{Grammar, View};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -19,6 +19,7 @@ use super::request::{names_label, names_word};
 use super::space::IndexPath;
 use crate::chart::{EdgeId, Guide, Origin, Step, Word, WordId};
 use crate::engine::RuleUse;
+use crate::paths::Paths;
 use crate::set::Set;
 use crate::tree::Label;
 
@@ -34,6 +35,8 @@ pub(crate) fn tune(name: &str, default: f32) -> f32 {
 /// How much of its daughters' costs a step inherits. Below 1, so that costs stay comparable
 /// between short phrases and long ones.
 static INHERITANCE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("INH", 0.3));
+
+static CROWDING: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("CROWD", 0.05));
 
 /// Where most DELPH-IN grammars keep what sets a sign's category apart. Those that a grammar lacks
 /// are passed over.
@@ -63,26 +66,39 @@ const GAP_PATHS: [&str; 6] = [
     "SYNSEM NON-LOCAL QUE LIST",
 ];
 
+/// What the guide takes from a path.
+#[derive(Clone, Copy)]
+enum Reading {
+    Category(u64),
+    /// Bits to set if the path exists.
+    Valence(u64),
+    Gap(u64),
+}
+
 /// What the guide keeps from one input to the next.
 pub(crate) struct Symbols {
     rules: Vec<u64>,
     types: Vec<u64>,
-    category: Vec<Vec<Feature>>,
-    valence: Vec<Vec<Feature>>,
-    gaps: Vec<Vec<Feature>>,
+    paths: Paths<Option<Reading>>,
     index: IndexPath,
 }
 
 impl Symbols {
     pub(crate) fn new(grammar: &Grammar) -> Self {
         let types = grammar.types();
-        let paths = |names: &[&str]| names.iter().filter_map(|name| types.path(name)).collect();
+        let mut paths = Paths::default();
+        let mut add = |names: &[&str], ending: &str, reading: fn(u64) -> Reading| {
+            for (name, number) in names.iter().zip(0..) {
+                types.path(&format!("{name} {ending}")).inspect(|path| *paths.entry(path) = Some(reading(1 << number)));
+            }
+        };
+        add(&CATEGORY_PATHS, "", Reading::Category);
+        add(&VALENCE_PATHS, "FIRST", Reading::Valence);
+        add(&GAP_PATHS, "FIRST", Reading::Gap);
         Self {
             rules: grammar.rules().iter().map(|rule| symbol(&rule.name)).collect(),
             types: types.iter().map(|ty| symbol(types.name(ty))).collect(),
-            category: paths(&CATEGORY_PATHS),
-            valence: paths(&VALENCE_PATHS),
-            gaps: paths(&GAP_PATHS),
+            paths,
             index: IndexPath::new(grammar),
         }
     }
@@ -146,7 +162,6 @@ impl<'m> SearchGuide<'m> {
         symbols: &'m Symbols,
         search: &'m Search,
         meaning: &Meaning,
-        rules: &[std::rc::Rc<RuleUse>],
         model: Option<&'m dyn StepModel>,
     ) -> Self {
         Self {
@@ -155,7 +170,7 @@ impl<'m> SearchGuide<'m> {
             symbols,
             model,
             graph: Graph::new(meaning),
-            rules: rules.iter().map(|used| (used.rule, used.cover)).collect(),
+            rules: Vec::new(),
             words: Vec::new(),
             is_required: Vec::new(),
             edges: Vec::new(),
@@ -167,8 +182,16 @@ impl<'m> SearchGuide<'m> {
         }
     }
 
+    pub(crate) fn add_rules(&mut self, rules: &[std::rc::Rc<RuleUse>]) {
+        self.rules.extend(rules.iter().map(|used| (used.rule, used.cover)));
+    }
+
     pub(crate) fn has_model(&self) -> bool {
         self.model.is_some()
+    }
+
+    pub(crate) fn word_cost(&self, word: WordId) -> f32 {
+        self.words[word as usize].cost
     }
 
     pub(crate) fn edge_cost(&self, edge: EdgeId) -> f32 {
@@ -263,6 +286,11 @@ impl<'m> SearchGuide<'m> {
         (made, features)
     }
 
+    /// What a step pays for adding to a cover that has many edges already.
+    fn crowding(&mut self, made: &Summary) -> f32 {
+        *CROWDING * self.graph.frontier(made.cover, made.head).edges as f32
+    }
+
     fn is_required(&self, step: Step) -> bool {
         let names = |rule: u32| {
             self.search.required.iter().any(|pattern| {
@@ -307,21 +335,13 @@ impl<'m> SearchGuide<'m> {
 
     fn read_sign(&self, summary: &mut Summary, sign: View) {
         let symbols = self.symbols;
-        let name = |path: &Vec<Feature>| {
-            sign.get_path(path).and_then(|value| symbols.types.get(value.ty().index())).copied()
-        };
-        let first = self.grammar.shape().first;
-        let filled = |paths: &[Vec<Feature>]| {
-            paths.iter().fold(0, |bits, path| {
-                bits << 1
-                    | u64::from(sign.get_path(path).and_then(|list| list.get(first)).is_some())
-            })
-        };
-        summary.category = symbols
-            .category
-            .iter()
-            .fold(0, |category, path| fold(category, name(path).unwrap_or(0)));
-        (summary.valence, summary.gaps) = (filled(&symbols.valence), filled(&symbols.gaps));
+        (summary.category, summary.valence, summary.gaps) = (0, 0, 0);
+        symbols.paths.read(sign, &mut |reading, ty| match *reading {
+            Some(Reading::Category(path)) => summary.category ^= fold(path, symbols.types.get(ty.index()).copied().unwrap_or(0)),
+            Some(Reading::Valence(bit)) => summary.valence |= bit,
+            Some(Reading::Gap(bit)) => summary.gaps |= bit,
+            None => {}
+        });
         let owner = symbols.index.of(sign).and_then(|constant| self.graph.owner(constant));
         // A scopal operator passes its argument's index up, and stays the head.
         let is_scopal = summary.head.is_some_and(|head| self.graph.is_scopal(head));
@@ -345,8 +365,12 @@ impl Guide for SearchGuide<'_> {
             }
             _ => None,
         };
-        made.cost
-            * self
+let adds_edge = match step {
+            Step::Start { rule, .. } => self.definition(rule).arity == 1,
+            _ => matches!(step, Step::Extend { .. }),
+        };
+        let crowding = if adds_edge { self.crowding(&made) } else { 0.0 };
+        (made.cost + crowding) * self
                 .oracle
                 .as_ref()
                 .map_or(1.0, |oracle| oracle.discount(step, rule, made.ends[0], made.likeness))
@@ -417,6 +441,7 @@ impl Guide for SearchGuide<'_> {
         }
         if let Some(sign) = new_edge {
             self.read_sign(&mut summary, sign);
+            self.graph.frontier(summary.cover, summary.head).edges += u32::from(matches!(origin, Origin::Rule(..)));
             self.edges.push(summary);
         }
     }

@@ -10,7 +10,8 @@ static MARKUP: LazyLock<Regex> =
 
 /// Removes Grammar Markup Language, which Wikipedia and blog profiles have: `⌊/word/⌋` becomes `word`.
 pub fn plain_text(marked: &str) -> String {
-    MARKUP.replace_all(marked, "").split_whitespace().collect::<Vec<_>>().join(" ")
+    let text = if marked.contains(['⌊', '⌋']) { MARKUP.replace_all(marked, "") } else { marked.into() };
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
