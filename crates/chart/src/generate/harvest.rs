@@ -20,7 +20,7 @@ use crate::store::Sign;
 use crate::unpack::{LocalScorer, Unpacked, Unpacker};
 
 /// A pruned search tries this many signs for its first sentence, and then a few times what that took.
-const UNPACKING_STEPS: usize = 30_000;
+const UNPACKING_STEPS: usize = 6_000;
 const STEPS_PER_RESULT: usize = 16;
 const MAX_UNMET: usize = 1_000;
 /// Enough to show the kinds of rejection.
@@ -45,13 +45,15 @@ pub(crate) struct Harvester<'a, 'g> {
     /// The limit that ended the latest unpacking.
     pub(crate) reached: Option<Limit>,
     pub(crate) rejections: Vec<Failure>,
+    /// Training has no use for a sentence that falls short.
+    pub(crate) is_studying: bool,
     /// Where the reserve starts in the chart, once it is there.
     pub(crate) reserve: Option<Reserve>,
 }
 
 impl Harvester<'_, '_> {
     pub(crate) fn loosest(&self) -> Strictness {
-        if self.search.strict { Strictness::Full } else { Strictness::IgnoreArguments }
+        if self.search.strict || self.is_studying { Strictness::Full } else { Strictness::IgnoreArguments }
     }
 
     /// The tiers of the roots that a sign meets, as bits.
@@ -108,7 +110,7 @@ impl Harvester<'_, '_> {
         unpacker.bonuses = bonuses;
         let is_bounded = is_pruned || grade.strictness > Strictness::Full;
         if is_bounded {
-            unpacker.max_steps = UNPACKING_STEPS;
+            unpacker.max_steps = if grade.strictness == Strictness::Full { UNPACKING_STEPS } else { UNPACKING_STEPS / 4 };
         }
         edges.iter().for_each(|&edge| unpacker.add_root(edge));
         if search.results == usize::MAX {

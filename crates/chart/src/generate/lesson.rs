@@ -36,7 +36,8 @@ pub(super) fn learn(
         budget: harvester.budget,
         reached: None,
         rejections: Vec::new(),
-        reserve: None,
+        is_studying: true,
+ reserve: None,
     };
     let tiers: Vec<u64> = complete
         .iter()

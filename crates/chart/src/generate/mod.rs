@@ -229,6 +229,7 @@ impl<'g> Generator<'g> {
             budget,
             reached: None,
             rejections: Vec::new(),
+ is_studying: attempt.reference.is_some(),
  reserve: None,
         };
         let mut reserve = |chart: &mut SemanticChart, harvester: &mut Harvester| add_reserve(chart, harvester, &mut self.index);
@@ -252,7 +253,9 @@ impl<'g> Generator<'g> {
             // The reserve has covered what was missing.
             notes.retain(|note| !matches!(note, Note::Failure(_)));
             inspect(&mut chart, &mut harvester);
-        } else if is_covered && (limit.is_none() || !attempt.is_exact) {
+        } else if harvester.is_studying {
+ return generated;
+ } else if is_covered && (limit.is_none() || !attempt.is_exact) {
             notes.extend(harvester.diagnose(&mut chart).into_iter().map(Note::Failure));
         }
         if let Some((grade, realizations)) = found {

@@ -15,7 +15,7 @@ use crate::ranking::StepLearner;
 use crate::{Generator, Session, map_in_order, plain_text};
 
 /// The search's model is updated after each batch, so the result does not depend on the threads.
-const BATCH: usize = 32;
+const BATCH: usize = 128;
 
 /// With no model yet, gives arbitrary scores, so that the best trees differ all over.
 struct Arbitrary(u64);
