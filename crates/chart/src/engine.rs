@@ -1,8 +1,12 @@
 //! What a thread keeps from one input to the next.
 
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use locute_grammar::{Cell, Grammar, Heap, Node, Restrictor, Subsumption, Type, View};
+use locute_grammar::{
+    Cell, Grammar, Heap, Node, PredicateMemo, Restrictor, RuleSet, Subject, Subsumption, Type, View,
+};
+use locute_mrs::Mrs;
 
 use crate::quick_check::{Probe, QuickCheck, Role, SignClasses};
 use crate::set::Set;
@@ -130,5 +134,23 @@ impl<'g> Engine<'g> {
         });
         used.probe.set(Some((version, probe)));
         probe
+    }
+
+    /// A sign that holds a part of an idiom must match an idiom rule.
+    pub(crate) fn has_only_licensed_idioms(
+        &mut self,
+        sign: Sign,
+        mrs: &Mrs,
+        memo: &mut PredicateMemo,
+    ) -> bool {
+        let grammar = self.grammar;
+        let plain =
+            grammar.setting("non-idiom-root").first().and_then(|name| grammar.instance_named(name));
+        if plain.is_none_or(|plain| self.fits(sign, plain)) {
+            return true;
+        }
+        let subject = Subject::new(grammar, mrs, memo);
+        let is_matched = |rule| subject.each_match(rule, |_| ControlFlow::Break(())).is_some();
+        grammar.mrs_rules(RuleSet::Idiom).iter().any(is_matched)
     }
 }

@@ -1,5 +1,5 @@
 //! Which derivations are there? Builds a packed forest of signs from the bottom up, and unpacks its
-//! best trees. [`Generator`] does so for an MRS.
+//! best trees. [`Generator`] does so for an MRS, and [`Parser`] for a sentence.
 
 mod chart;
 mod engine;
@@ -8,6 +8,7 @@ mod limits;
 mod mapping;
 mod markup;
 mod paths;
+mod parse;
 mod quick_check;
 mod replay;
 mod set;
@@ -22,6 +23,7 @@ pub use generate::{
 };
 pub use limits::Limit;
 pub use markup::plain_text;
+pub use parse::{Example, ParseModels, ParseNote, Parsed, Parser, Reading, Rivals, Tagger, Token};
 pub use replay::Replayer;
 pub use set::Set;
 pub use tree::{Label, Tree, TreeNode};

@@ -180,7 +180,7 @@ fn word<'t>(text: &mut &'t str) -> &'t str {
     word
 }
 
-fn string(text: &mut &str) -> Option<String> {
+pub(crate) fn string(text: &mut &str) -> Option<String> {
     let (mut characters, mut string) = (text[1..].chars(), String::new());
     loop {
         match characters.next()? {

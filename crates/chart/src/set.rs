@@ -42,6 +42,15 @@ impl Set {
         Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
+    /// From its lowest member to just past its highest; empty if it has none.
+    #[inline]
+    pub fn hull(&self) -> std::ops::Range<usize> {
+        let used = || self.0.iter().enumerate().filter(|(_, bits)| **bits != 0);
+        let start = used().next().map(|(word, bits)| 64 * word + bits.trailing_zeros() as usize);
+        let end = used().next_back().map(|(word, bits)| 64 * word + bits.ilog2() as usize + 1);
+        start.unwrap_or(0)..end.unwrap_or(0)
+    }
+
     /// Its members, lowest first.
     #[inline]
     pub fn iter(mut self) -> impl Iterator<Item = usize> {

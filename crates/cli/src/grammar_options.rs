@@ -116,3 +116,9 @@ impl SearchOptions {
         }
     }
 }
+
+impl GeneratorOptions {
+    pub(crate) fn open_parser(&self) -> anyhow::Result<locute::Parser> {
+        Ok(locute::Parser::open(self.grammar.open()?, self.model.as_deref())?)
+    }
+}

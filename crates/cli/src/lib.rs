@@ -7,6 +7,7 @@ mod commands;
 mod grammar_options;
 mod meanings;
 mod options;
+mod sentences;
 mod server;
 mod terminal;
 mod trees;

@@ -15,8 +15,16 @@ type Meanings = Box<dyn Iterator<Item = (Option<i64>, Result<Mrs, String>)> + Se
 pub(crate) fn read(
     paths: &[PathBuf],
 ) -> anyhow::Result<impl Iterator<Item = Meaning> + Send + use<>> {
+    numbered(paths, open)
+}
+
+/// The inputs of each file in turn, counted from 1 unless they have ids of their own.
+pub(crate) fn numbered<T, I: Iterator<Item = (Option<i64>, T)>>(
+    paths: &[PathBuf],
+    open: fn(&Path) -> anyhow::Result<I>,
+) -> anyhow::Result<impl Iterator<Item = (i64, T)> + use<T, I>> {
     let standard_input = paths.is_empty().then(|| Path::new("-"));
-    let sources: Vec<Meanings> = paths
+    let sources: Vec<I> = paths
         .iter()
         .map(PathBuf::as_path)
         .chain(standard_input)
@@ -26,7 +34,7 @@ pub(crate) fn read(
         .into_iter()
         .flatten()
         .zip(1..)
-        .map(|((id, mrs), number)| (id.unwrap_or(number), mrs)))
+        .map(|((id, input), number)| (id.unwrap_or(number), input)))
 }
 
 fn open(path: &Path) -> anyhow::Result<Meanings> {

@@ -102,6 +102,7 @@ pub(crate) struct Summary {
     pub(crate) instances: Vec<Instance>,
     pub(crate) letter_sets: LetterSets,
     pub(crate) vpm: Option<Vpm>,
+    pub(crate) tokenizer: crate::Tokenizer,
     pub(crate) mrs_rules: MrsRules,
     pub(crate) model_file: Option<std::path::PathBuf>,
     pub(crate) fingerprint: u64,
@@ -265,6 +266,11 @@ impl Grammar {
     /// The variable property mapping, if the grammar has one.
     pub fn vpm(&self) -> Option<&Vpm> {
         self.summary.vpm.as_ref()
+    }
+
+    /// What splits text into tokens.
+    pub fn tokenizer(&self) -> &crate::Tokenizer {
+        &self.summary.tokenizer
     }
 
     /// The syntactic and lexical rules.

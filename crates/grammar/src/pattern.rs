@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use fancy_regex::Regex;
+use fancy_regex::{Expr, Regex};
 use serde::{Deserialize, Serialize};
 
 use crate::tdl::REGEX_MARK;
@@ -11,6 +11,8 @@ use crate::tdl::REGEX_MARK;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pattern {
     source: String,
+    /// Text that every match holds. Most expressions then never need compiling.
+    needle: String,
     #[serde(skip)]
     regex: OnceLock<Regex>,
 }
@@ -27,7 +29,9 @@ impl Pattern {
 
     /// A regular expression of a compiled grammar.
     pub fn checked_before(source: &str) -> Self {
-        Self { source: translate(source), regex: OnceLock::new() }
+        let source = translate(source);
+        let needle = Expr::parse_tree(&source).map(|tree| needle(&tree.expr)).unwrap_or_default();
+        Self { source, needle, regex: OnceLock::new() }
     }
 
     /// The regular expression that a TDL string stands for, if it was written as `^…$`.
@@ -42,7 +46,7 @@ impl Pattern {
 
     /// Whether it matches somewhere in `text`.
     pub fn is_match(&self, text: &str) -> bool {
-        self.regex().is_match(text).unwrap_or(false)
+        text.contains(&self.needle) && self.regex().is_match(text).unwrap_or(false)
     }
 }
 
@@ -52,10 +56,27 @@ impl PartialEq for Pattern {
     }
 }
 
+/// The longest literal outside all choices and optional parts.
+fn needle(expression: &Expr) -> String {
+    fn literal(expression: &Expr) -> Option<&str> {
+        if let Expr::Literal { val, casei: false } = expression { Some(val) } else { None }
+    }
+    match expression {
+        Expr::Concat(parts) => {
+            let runs = parts.chunk_by(|a, b| literal(a).and(literal(b)).is_some());
+            let texts = runs.map(|run| run.iter().map(needle).collect::<String>());
+            texts.max_by_key(|text| text.trim().len()).unwrap_or_default()
+        }
+        Expr::Group(inner) | Expr::Repeat { child: inner, lo: 1.., .. } => needle(inner),
+        other => literal(other).unwrap_or_default().to_owned(),
+    }
+}
+
 /// Escapes what is literal in a Perl character class but syntax in a Rust one, and widens the named
 /// classes to Unicode, as Boost's are.
 fn translate(source: &str) -> String {
-    const NAMED: [(&str, &str); 4] = [
+    const NAMED: [(&str, &str); 5] = [
+        ("[:punct:]", r"\p{P}\p{S}"),
         ("[:alpha:]", r"\p{Alphabetic}"),
         ("[:alnum:]", r"\p{Alphabetic}\p{Nd}"),
         ("[:upper:]", r"\p{Uppercase}"),

@@ -95,6 +95,13 @@ impl Sources {
         self.add(&path).map_err(|error| self.mistake(place, format!("cannot read {error}")))
     }
 
+    /// Whether a file has been read, by whatever path and with or without its extension.
+    pub(crate) fn has(&self, path: &Path) -> bool {
+        let real = |path: &Path| path.with_extension("tdl").canonicalize().ok();
+        let wanted = real(path);
+        wanted.is_some() && self.files.iter().any(|(known, _)| real(known) == wanted)
+    }
+
     pub(crate) fn resolve(&self, name: &str, place: Place) -> PathBuf {
         self.path(place).with_file_name(name)
     }

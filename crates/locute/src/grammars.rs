@@ -19,6 +19,7 @@ pub fn english() -> Grammar {
 pub fn compile_grammar(config: &Path) -> Result<Grammar> {
     let mut grammar = Grammar::compile(config)?;
     locute_chart::Generator::check_grammar(&grammar).map_err(crate::Error::Unusable)?;
+    locute_chart::Parser::check_grammar(&grammar).map_err(crate::Error::Unusable)?;
     if let Some(model) = grammar.model_file().map(locute_rank::Model::open).transpose()? {
         grammar.attach_model(model.without_names().to_bytes());
     }

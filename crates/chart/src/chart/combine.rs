@@ -38,11 +38,26 @@ impl<'g, S: Space> Chart<'_, 'g, S> {
             shelf(&mut self.active_shelves, number).select(&probe, &mut actives);
         }
         for active in actives {
-            self.propose(Step::Extend { active, edge: id });
+            self.propose_extension(active, id);
         }
         for rule in self.rules_for(&probe, false) {
-            self.propose(Step::Start { rule, edge: id });
+            if self.has_place(rule, 1, probe.cover) {
+                self.propose(Step::Start { rule, edge: id });
+            }
         }
+    }
+
+    fn propose_extension(&mut self, active: u32, edge: EdgeId) {
+        let Active { rule, ref found, cover } = self.actives[active as usize];
+        if self.has_place(rule, found.len() + 1, cover | self.edges[edge as usize].cover) {
+            self.propose(Step::Extend { active, edge });
+        }
+    }
+
+    /// Whether a rule can be of use with this many daughters, which have this cover.
+    fn has_place(&self, rule: u32, found: usize, cover: crate::set::Set) -> bool {
+        let Rule { key, arity, .. } = *self.definition(rule);
+        self.space.admits_rule(rule, cover, [key > 0 && found < arity, key + found < arity])
     }
 
     fn definition(&self, rule: u32) -> &'g Rule {
@@ -171,7 +186,7 @@ impl<'g, S: Space> Chart<'_, 'g, S> {
             self.take_snapshot(id);
         }
         for edge in edges {
-            self.propose(Step::Extend { active: id, edge });
+            self.propose_extension(id, edge);
         }
     }
 

@@ -4,6 +4,7 @@
 //! [`Edge`], whose sign is restricted so that derivations which combine alike share one edge.
 
 mod combine;
+mod finished;
 mod pack;
 mod wholes;
 mod words;
@@ -19,6 +20,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::wholes::Daughters;
 use self::wholes::Wholes;
+pub(crate) use self::words::MAX_REPEATS;
 use crate::engine::{Engine, RuleUse};
 use crate::limits::Budget;
 use crate::quick_check::Probe;
@@ -31,6 +33,14 @@ pub(crate) type Shelves = SmallVec<[usize; 2]>;
 
 /// What generation and parsing see differently: which edges can meet, and which are of use.
 pub(crate) trait Space {
+    /// Whether words come with their lexical rules applied, and relations are to keep their order.
+    const IS_TEXT: bool = false;
+
+    /// Whether a rule may be used for a cover while daughters are missing on the left and the right.
+    fn admits_rule(&self, _rule: u32, _cover: Set, _missing: [bool; 2]) -> bool {
+        true
+    }
+
     /// Where to file a finished edge. It is tried with the unfinished ones on the same shelves.
     fn shelves_of(&self, cover: Set, sign: View) -> Shelves;
 
@@ -251,6 +261,7 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
 
     fn take(&mut self, step: Step) {
         match step {
+            Step::Enter(word) if S::IS_TEXT => self.enter_finished(word),
             Step::Enter(word) => self.enter(word),
             Step::Derive { rule, word } => self.derive(rule, word),
             Step::Offer(edge) => self.offer(edge),
@@ -277,7 +288,7 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
         }
     }
 
-    fn may_go_on(&mut self) -> bool {
+    pub(crate) fn may_go_on(&mut self) -> bool {
         let mut budget = self.budget;
         let is_allowed = budget.allows(|| self.bytes());
         self.budget = budget;

@@ -29,7 +29,7 @@ impl<S: Space> Chart<'_, '_, S> {
                 let daughter = engine.heap.mount(&engine.store[daughter]);
                 engine.heap.unify(mother.at(position), daughter).then_some(())?;
             }
-            if !engine.grammar.rules()[used.rule as usize].is_lexical {
+            if !S::IS_TEXT && !engine.grammar.rules()[used.rule as usize].is_lexical {
                 sort_semantics(engine.grammar, &mut engine.heap, mother);
             }
             engine.store.add(&mut engine.heap, mother, &engine.finished)
@@ -38,7 +38,9 @@ impl<S: Space> Chart<'_, '_, S> {
 
     pub(crate) fn whole_word(&mut self, word: WordId) -> Option<Sign> {
         let word = &self.words[word as usize];
-        let Some((rule, daughter)) = word.from else { return word.whole };
+        let Some((rule, daughter)) = word.from.filter(|_| word.whole.is_none()) else {
+            return word.whole;
+        };
         let daughter = self.whole_word(daughter)?;
         self.whole_phrase(rule, &Daughters::from_slice(&[daughter]))
     }

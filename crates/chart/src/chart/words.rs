@@ -12,7 +12,7 @@ use crate::set::Set;
 use crate::store::Sign;
 
 /// A rule that applies to its own output more often than this is taken to do so for ever.
-pub(super) const MAX_REPEATS: usize = 2;
+pub(crate) const MAX_REPEATS: usize = 2;
 
 impl<S: Space> Chart<'_, '_, S> {
     /// Adds a lexical entry, given its signs in the store.

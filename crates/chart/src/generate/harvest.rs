@@ -1,9 +1,8 @@
 //! Takes the sentences out of a chart, and checks their meanings (thesis 4.3.5 and 9.4.1).
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use locute_grammar::{PredicateMemo, RuleSet, Subject};
+use locute_grammar::PredicateMemo;
 use locute_mrs::{Mrs, Strictness, subsumes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -193,8 +192,10 @@ impl Harvester<'_, '_> {
         engine.heap.clear();
         let node = engine.heap.mount(&engine.store[sign]);
         let internal = grammar.internal_mrs(&mut engine.heap, node);
-        if strictness == Strictness::Full {
-            self.check_idioms(engine, sign, &internal)?;
+        if strictness == Strictness::Full
+            && !engine.has_only_licensed_idioms(sign, &internal, self.memo)
+        {
+            return Err("it has a part of an idiom, but no idiom rule matches".to_owned());
         }
         let mrs = grammar.externalize(internal);
         if !self.search.checks_meaning {
@@ -216,21 +217,5 @@ impl Harvester<'_, '_> {
             return Err("the result has more in ICONS than the input".to_owned());
         }
         Ok(Arc::new(mrs))
-    }
-
-    /// A sign that holds a part of an idiom must match an idiom rule.
-    fn check_idioms(&mut self, engine: &mut Engine, sign: Sign, mrs: &Mrs) -> Result<(), String> {
-        let grammar = engine.grammar;
-        let plain =
-            grammar.setting("non-idiom-root").first().and_then(|name| grammar.instance_named(name));
-        if plain.is_none_or(|plain| engine.fits(sign, plain)) {
-            return Ok(());
-        }
-        let subject = Subject::new(grammar, mrs, self.memo);
-        let is_matched = |rule| subject.each_match(rule, |_| ControlFlow::Break(())).is_some();
-        let is_licensed = grammar.mrs_rules(RuleSet::Idiom).iter().any(is_matched);
-        is_licensed
-            .then_some(())
-            .ok_or_else(|| "it has a part of an idiom, but no idiom rule matches".to_owned())
     }
 }

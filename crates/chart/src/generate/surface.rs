@@ -23,9 +23,8 @@ impl Finishing {
     pub(crate) fn new(engine: &Engine) -> Result<Self, String> {
         let rules = Self::rules(engine.grammar)?;
         let spelling = engine.grammar.shape().orth.first();
-        let needs_context = !rules
-            .iter()
-            .all(|rule| spelling.is_some_and(|&orth| rule.looks_only_at(orth, &engine.heap)));
+        let needs_context =
+            !rules.iter().all(|rule| spelling.is_some_and(|&orth| rule.looks_only_at(orth)));
         Ok(Self { rules, needs_context })
     }
 
@@ -112,26 +111,10 @@ fn finish_plainly<'a>(words: impl Iterator<Item = &'a str>) -> String {
 
 /// Unifies a whole tree in one heap, and gives the sign that each word has there.
 fn words_in_context<S: Space>(unpacker: &mut Unpacker<S>, tree: &Unpacked) -> Option<Vec<Sign>> {
-    let mut origins = Vec::new();
-    unpacker.each_origin(tree, |_, origin| origins.push(origin.clone()));
-    let chart = &mut *unpacker.chart;
-    let Engine { heap, store, .. } = &mut *chart.engine;
-    heap.clear();
-    let (mut places, mut words): (Vec<Node>, Vec<Node>) = (Vec::new(), Vec::new());
-    for origin in origins {
-        let place = places.pop();
-        let node = match origin {
-            Origin::Word(word) => {
-                *words.push_mut(heap.mount(&store[chart.words[word as usize].sign]))
-            }
-            Origin::Rule(rule, _) => {
-                let rule = &chart.rules[rule as usize].whole;
-                let mother = heap.mount(&rule.cells);
-                places.extend(rule.daughters.iter().rev().map(|&position| mother.at(position)));
-                mother
-            }
-        };
-        place.is_none_or(|place| heap.unify(place, node)).then_some(())?;
-    }
+    let mut words: Vec<Node> = Vec::new();
+    unpacker.mount_tree(tree, |_, _, origin, sign| {
+        words.extend(matches!(origin, Origin::Word(_)).then_some(sign));
+    })?;
+    let Engine { heap, store, .. } = &mut *unpacker.chart.engine;
     store.add_each(heap, &words)
 }

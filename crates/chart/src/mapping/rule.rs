@@ -15,7 +15,7 @@ pub(super) enum Party {
 pub(super) enum Order {
     JustBefore,
     Before,
-    Overlaps,
+    Covers,
 }
 
 /// An input or a context of a rule.
@@ -28,10 +28,10 @@ pub(super) struct Matched {
 
 impl Matched {
     pub(super) fn might_fit(&self, heap: &Heap, item: View) -> bool {
-        self.patterns.iter().all(|(path, pattern)| {
-            text_at(heap, item, path).is_some_and(|text| pattern.is_match(text))
-        }) && (self.types.iter()).all(|(path, ty)| {
+        self.types.iter().all(|(path, ty)| {
             item.get_path(path).is_none_or(|found| heap.types().glb(found.ty(), *ty).is_some())
+        }) && self.patterns.iter().all(|(path, pattern)| {
+            text_at(heap, item, path).is_some_and(|text| pattern.is_match(text))
         })
     }
 }
@@ -116,6 +116,11 @@ impl MappingRule {
                 }
                 None => {}
             });
+            // What the item's own type says needs no test.
+            let blank = [types.leaf(item.ty())];
+            matched.types.retain(|(path, ty)| {
+                View::new(types, &blank).get_path(path).is_none_or(|node| node.ty() != *ty)
+            });
             rule.matched.push(matched);
         }
         let mut templates = Vec::new();
@@ -147,18 +152,11 @@ impl MappingRule {
     }
 
     /// Whether the rule looks at no feature of a sign but this one.
-    pub(crate) fn looks_only_at(&self, feature: Feature, heap: &Heap) -> bool {
+    pub(crate) fn looks_only_at(&self, feature: Feature) -> bool {
         self.matched.iter().all(|matched| {
-            let item = View::at(heap.types(), &self.structure, matched.position as usize);
-            let blank = [heap.types().leaf(item.ty())];
-            let is_implied = |(path, ty): &(Vec<Feature>, Type)| {
-                View::new(heap.types(), &blank).get_path(path).is_some_and(|node| node.ty() == *ty)
-            };
-            matched.patterns.iter().all(|(path, _)| path.first() == Some(&feature))
-                && matched
-                    .types
-                    .iter()
-                    .all(|test| test.0.first() == Some(&feature) || is_implied(test))
+            let patterns = matched.patterns.iter().map(|(path, _)| path);
+            let types = matched.types.iter().map(|(path, _)| path);
+            patterns.chain(types).all(|path| path.first() == Some(&feature))
         })
     }
 
@@ -193,7 +191,7 @@ impl MappingRule {
                     ">" => (b, Order::JustBefore, a),
                     "<<" => (a, Order::Before, b),
                     ">>" => (b, Order::Before, a),
-                    "@" => (a, Order::Overlaps, b),
+                    "@" => (a, Order::Covers, b),
                     _ => return None,
                 });
             }

@@ -3,6 +3,7 @@
 //! It takes three passes, each as lazy as it can be: [`states`] scores the forest, [`refine`] builds
 //! the signs, and [`ranks`] lists the trees.
 
+mod context;
 mod ranks;
 mod refine;
 mod states;

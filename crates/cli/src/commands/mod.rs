@@ -12,6 +12,8 @@ mod info;
 mod judge;
 mod lm;
 mod merge;
+mod parse;
+mod parse_treebank;
 mod realize;
 mod replay;
 mod rerank;
@@ -37,6 +39,7 @@ pub(crate) enum Command {
     Merge(merge::Merge),
     Info(info::Info),
     Completions(completions::Completions),
+    Parse(parse::Parse),
     Compile(compile::Compile),
     Replay(replay::Replay),
     Treebank(treebank::Treebank),
@@ -67,6 +70,7 @@ impl Command {
             Self::Merge(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Completions(command) => command.run(),
+            Self::Parse(command) => command.run(),
             Self::Compile(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Treebank(command) => command.run(),

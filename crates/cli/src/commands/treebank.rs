@@ -9,7 +9,7 @@ use crate::grammar_options::{GeneratorOptions, SearchOptions};
 use crate::options::{Sharding, Threads};
 use crate::terminal;
 
-/// Build a generation treebank from gold profiles; run it again to resume
+/// Build a generation treebank from gold profiles (run it again to resume), or a parse treebank
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  locute treebank -g erg.image --split train gold/hike -o hike-train\n  locute train hike-train -o hike.model"
@@ -44,6 +44,8 @@ pub(crate) struct Treebank {
     sharding: Sharding,
     #[command(flatten)]
     search: SearchOptions,
+    #[command(flatten)]
+    parses: super::parse_treebank::ParseOptions,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -60,13 +62,22 @@ enum InformationStructure {
 impl Treebank {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         self.threads.start()?;
-        let mut sources = Vec::new();
+        let mut profiles = Vec::new();
         for path in &self.profiles {
             let splits = [("#train", Split::Train), ("#dev", Split::Dev)];
             let marked = splits.into_iter().find_map(|(mark, split)| {
                 Some((path.to_str()?.strip_suffix(mark)?.as_ref(), split))
             });
-            let (path, split) = marked.unwrap_or((path.as_path(), self.split));
+            profiles.push(marked.unwrap_or((path.as_path(), self.split)));
+        }
+        if self.parses.parses {
+            let search = self.search.search(self.candidates.unwrap_or(32) as usize);
+            let (parser, threads) = (self.generator.open_parser()?, self.threads.count());
+            self.parses.build(parser.grammar(), &profiles, self.output, search, threads)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let mut sources = Vec::new();
+        for (path, split) in profiles {
             sources.extend(treebank::read_profile(path, split)?);
         }
         let search = self.search.search(0);

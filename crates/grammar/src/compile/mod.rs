@@ -51,6 +51,7 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
         instances,
         letter_sets: LetterSets(tdl.letter_sets.iter().cloned().collect()),
         vpm,
+        tokenizer: crate::Tokenizer::read(&config, &mut sources)?,
         mrs_rules: MrsRules::default(),
         model_file: model_file(&config, &mut sources),
         fingerprint: sources.content_hash(),
@@ -85,6 +86,13 @@ fn read_definitions(config: &Config, sources: &mut Sources, tdl: &mut Tdl) -> Re
     for key in RuleSet::ALL.map(RuleSet::setting) {
         for file in config.values(key) {
             tdl.include(sources, file, config.place(key), Some(key.into()))?;
+        }
+    }
+    // Most grammars also include their labels themselves.
+    const LABELS: &str = "parse-node-labels";
+    for file in config.values(LABELS) {
+        if !sources.has(&sources.resolve(file, config.place(LABELS))) {
+            tdl.include(sources, file, config.place(LABELS), Some(LABELS.into()))?;
         }
     }
     tdl.apply_addenda(sources)

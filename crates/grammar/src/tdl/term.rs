@@ -38,7 +38,7 @@ impl TermReader<'_, '_> {
             Some('"') => Step::String(self.tdl.strings.intern(&self.scanner.string()?)),
             Some('^') => {
                 let pattern = self.scanner.delimited("$", "regular expression")?;
-                Step::String(self.tdl.strings.intern(&format!("{REGEX_MARK}^{pattern}$")))
+                Step::String(self.tdl.strings.intern(&format!("{REGEX_MARK}^(?:{pattern})$")))
             }
             Some('\'') => {
                 self.scanner.take(1);

@@ -47,6 +47,13 @@ pub struct Source {
 
 /// The gold items of a profile.
 pub fn read_profile(path: &Path, split: Split) -> Result<Vec<Source>> {
+    let (profile, items) = gold_items(path, split)?;
+    let source = |item| Source { profile: profile.clone(), item: part::without_tokens(item) };
+    Ok(items.into_iter().map(source).collect())
+}
+
+/// A profile's name, and its gold items as they are.
+pub(crate) fn gold_items(path: &Path, split: Split) -> Result<(String, Vec<GoldItem>)> {
     let profile = path
         .canonicalize()
         .ok()
@@ -56,9 +63,7 @@ pub fn read_profile(path: &Path, split: Split) -> Result<Vec<Source>> {
         split == Split::All || number.is_multiple_of(10) == (split == Split::Dev)
     };
     let items = (1..).zip(Profile::open(path)?.gold_items()?).filter(is_taken);
-    Ok(items
-        .map(|(_, item)| Source { profile: profile.clone(), item: part::without_tokens(item) })
-        .collect())
+    Ok((profile, items.map(|(_, item)| item).collect()))
 }
 
 /// How to build a treebank.
