@@ -1,11 +1,9 @@
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Mutex;
 
-use locute::dependency::{Error, MAX_REALIZATIONS, Realization, Request, TreeReader};
-use rayon::iter::{ParallelBridge, ParallelIterator};
+use anyhow::Context;
+use locute::dependency::{Error, MAX_REALIZATIONS, Realization, Request, Tree, TreeReader};
 use serde_json::json;
 
 use crate::options::Threads;
@@ -46,51 +44,33 @@ pub(crate) struct Realize {
     threads: Threads,
 }
 
-/// Prints answers in the order of their inputs, each as soon as it can.
-#[derive(Default)]
-struct Printer {
-    printed: usize,
-    waiting: BTreeMap<usize, (String, Option<Error>)>,
-    has_failed: bool,
-}
-
-impl Printer {
-    fn put(&mut self, index: usize, text: String, error: Option<Error>) -> anyhow::Result<()> {
-        self.waiting.insert(index, (text, error));
-        while let Some((text, error)) = self.waiting.remove(&self.printed) {
-            match error {
-                Some(error @ Error::Invalid { .. }) => {
-                    eprintln!("error: {error}");
-                    self.has_failed = true;
-                }
-                Some(unreadable) => return Err(unreadable.into()),
-                None => {}
-            }
-            std::io::stdout().write_all(text.as_bytes())?;
-            self.printed += 1;
-        }
-        Ok(())
-    }
-}
-
 impl Realize {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        self.threads.start()?;
         let realizer = realizer(self.model.as_deref())?;
         let request = Request { count: self.n.into(), insert: !self.no_insertion };
-        let printer = Mutex::new(Printer::default());
         let open =
             |path: &PathBuf| Ok(TreeReader::open(path)?.with_columns(self.columns.map(Into::into)));
         let readers = self.files.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
-        readers.into_iter().flatten().enumerate().par_bridge().try_for_each(|(index, tree)| {
-            let (results, error) = match tree {
-                Ok(tree) => (realizer.realize(&tree, request), None),
-                Err(error) => (Vec::new(), Some(error)),
-            };
-            let text = self.render(index + 1, &results, error.as_ref());
-            printer.lock().expect("printing does not panic").put(index, text, error)
-        })?;
-        Ok(ExitCode::from(u8::from(printer.into_inner()?.has_failed)))
+        let answer = |(): &mut (), (tree, id): &(Result<Tree, Error>, usize)| match tree {
+            Ok(tree) => self.render(*id, &realizer.realize(tree, request), None),
+            Err(error) => self.render(*id, &[], Some(error)),
+        };
+        let (mut out, mut code) = (std::io::stdout().lock(), ExitCode::SUCCESS);
+        let print = |(tree, id), text: Option<String>| {
+            match tree {
+                Ok(_) => {}
+                Err(error @ Error::Invalid { .. }) => {
+                    eprintln!("error: {error}");
+                    code = ExitCode::FAILURE;
+                }
+                Err(unreadable) => return Err(unreadable.into()),
+            }
+            let text = text.with_context(|| format!("an internal error stopped input {id}"))?;
+            anyhow::Ok(out.write_all(text.as_bytes())?)
+        };
+        let trees = readers.into_iter().flatten().zip(1..);
+        locute::map_in_order(trees, self.threads.count(), || (), answer, print)?;
+        Ok(code)
     }
 
     fn render(&self, id: usize, results: &[Realization], error: Option<&Error>) -> String {

@@ -22,7 +22,7 @@ pub(super) struct Gaps {
 
 impl Gaps {
     pub(super) fn new(words: usize) -> Self {
-        Self { weights: Weights::new(words.min(1 << 17)) }
+        Self { weights: Weights::new(words.min(1 << 16)) }
     }
 
     /// Where a treebank does not record spacing, convention is the teacher.

@@ -82,7 +82,14 @@ impl Edit {
 
     /// The rewritten word, if the edit fits it.
     pub(crate) fn apply(&self, word: &str) -> Option<String> {
-        let stem = word.strip_prefix(&self.start.old)?.strip_suffix(&self.end.old)?;
+        let mut stem = word;
+        // Most changes take nothing away, and comparing with an empty string is not free.
+        if !self.start.old.is_empty() {
+            stem = stem.strip_prefix(&self.start.old)?;
+        }
+        if !self.end.old.is_empty() {
+            stem = stem.strip_suffix(&self.end.old)?;
+        }
         let mut form = [&self.start.new, stem, &self.end.new].concat();
         let mut rest = stem;
         for Change { old, new } in self.inner.iter().rev() {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use locute_files::{Rows, Stored, StoredWriter, Table};
+use locute_files::{Rows, Stored, StoredWriter};
 use locute_rank::online::{key, text_key};
+use regex::Regex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,6 +18,9 @@ const WELL_KNOWN: u32 = 3;
 const LEMMA_LEVELS: u64 = 3;
 const EDITS_KEPT: usize = 12;
 const MAX_CANDIDATES: usize = 24;
+
+/// The low half of a key, an edit, and its count.
+type Entry = [u32; 3];
 
 /// A possible form of a word.
 pub(super) struct Candidate {
@@ -43,13 +47,13 @@ pub(super) enum Hidden<'a> {
 
 /// Edits and their counts, under keys that back off from a lemma and tag to a part of speech.
 pub(super) struct Lexicon {
-    /// Marks that lemmas hold and forms do not, such as the `+` between Korean morphemes.
+    /// Marks that lemmas hold and forms do not, such as the `+` between Korean morphemes, or
+    /// Arabic vowels.
     separators: Vec<char>,
     edits: Vec<Edit>,
-    /// Sorted.
-    keys: Table<u64>,
-    /// For each key, `[edit, count]`, the commonest first.
-    counts: Rows<[u32; 2]>,
+    /// A hash table. The high half of a key picks a bucket, in which the key's entries lie together,
+    /// the commonest first.
+    buckets: Rows<Entry>,
 }
 
 impl Lexicon {
@@ -86,19 +90,15 @@ impl Lexicon {
             }
         }
 
-        let counts: BTreeMap<_, _> = counts.into_iter().collect();
-        let commonest = |counts: &FxHashMap<u32, u32>| {
-            let mut row: Vec<_> = counts.iter().map(|(&edit, &count)| [edit, count]).collect();
-            row.sort_by_key(|&[edit, count]| (std::cmp::Reverse(count), edit));
-            row.truncate(EDITS_KEPT);
-            row
-        };
-        Self {
-            separators,
-            edits,
-            keys: counts.keys().copied().collect(),
-            counts: counts.values().map(commonest).collect(),
+        let mut buckets = vec![Vec::new(); counts.len() / 4 + 1];
+        for (key, counts) in counts.into_iter().collect::<BTreeMap<_, _>>() {
+            let mut row: Vec<_> =
+                counts.into_iter().map(|(edit, count)| [key as u32, edit, count]).collect();
+            row.sort_by_key(|&[_, edit, count]| (std::cmp::Reverse(count), edit));
+            let bucket = bucket(key, buckets.len());
+            buckets[bucket].extend(row.into_iter().take(EDITS_KEPT));
         }
+        Self { separators, edits, buckets: buckets.into_iter().collect() }
     }
 
     /// The lemma as edits see it.
@@ -106,8 +106,10 @@ impl Lexicon {
         stem(lemma, &self.separators)
     }
 
-    fn row(&self, key: u64) -> &[[u32; 2]] {
-        self.keys.binary_search(&key).map_or(&[], |index| self.counts.row(index))
+    fn row(&self, key: u64) -> &[Entry] {
+        let mut rows =
+            self.buckets.row(bucket(key, self.buckets.len())).chunk_by(|a, b| a[0] == b[0]);
+        rows.find(|row| row[0][0] == key as u32).unwrap_or_default()
     }
 
     /// The forms that `stem` may take; never none.
@@ -117,18 +119,19 @@ impl Lexicon {
         for (level, level_key) in level_keys(stem, facts) {
             let (row, is_of_lemma) = (self.row(level_key), level < LEMMA_LEVELS);
             if let (0, Hidden::Token(form) | Hidden::Lemma(form)) = (level, hidden) {
-                own = row.iter().find(|[edit, _]| apply(*edit).as_deref() == Some(form));
+                own = row.iter().find(|[_, edit, _]| apply(*edit).as_deref() == Some(form));
             }
             let hides_lemma = matches!(hidden, Hidden::Lemma(_));
             if is_of_lemma && hides_lemma {
                 continue;
             }
             let is_own = |edit| {
-                own.is_some_and(|&[own, tokens]| {
+                own.is_some_and(|&[_, own, tokens]| {
                     own == edit && (is_of_lemma || hides_lemma || tokens == 1)
                 })
             };
-            let others = row.iter().map(|&[edit, count]| (edit, count - u32::from(is_own(edit))));
+            let others =
+                row.iter().map(|&[_, edit, count]| (edit, count - u32::from(is_own(edit))));
             let total: u32 = others.clone().map(|(_, count)| count).sum();
             let mut room = if is_of_lemma { 6 } else { 4 };
             for (edit, count) in others.filter(|(_, count)| *count > 0) {
@@ -179,19 +182,17 @@ impl Lexicon {
 
     pub(super) fn store(&self, file: &mut StoredWriter) {
         file.value("lexicon", &(&self.separators, &self.edits));
-        file.table("lexicon.keys", &self.keys);
-        file.rows("lexicon.counts", &self.counts);
+        file.rows("lexicon.buckets", &self.buckets);
     }
 
     pub(super) fn restore(file: &Stored) -> locute_files::Result<Self> {
         let (separators, edits) = file.value("lexicon")?;
-        Ok(Self {
-            separators,
-            edits,
-            keys: file.table("lexicon.keys")?,
-            counts: file.rows("lexicon.counts")?,
-        })
+        Ok(Self { separators, edits, buckets: file.rows("lexicon.buckets")? })
     }
+}
+
+fn bucket(key: u64, buckets: usize) -> usize {
+    (((key >> 32) * buckets as u64) >> 32) as usize
 }
 
 /// The levels that have the whole tag count most.
@@ -234,9 +235,10 @@ fn stem(lemma: &str, separators: &[char]) -> String {
 
 /// The marks that are common inside lemmas and nearly always gone from their forms.
 fn separators<'a>(words: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<char> {
+    let marks = Regex::new(r"[\p{Punctuation}\p{Symbol}\p{Mark}]").expect("the pattern is valid");
     let mut counts: BTreeMap<char, [u32; 2]> = BTreeMap::new();
     for (lemma, form) in words.filter(|(lemma, _)| lemma.contains(char::is_alphanumeric)) {
-        for mark in lemma.chars().filter(char::is_ascii_punctuation) {
+        for mark in marks.find_iter(lemma).flat_map(|mark| mark.as_str().chars()) {
             counts.entry(mark).or_default()[usize::from(form.contains(mark))] += 1;
         }
     }

@@ -90,7 +90,7 @@ impl Inflector {
         }
 
         let (mut chooser, mut lists) =
-            (Chooser::new((choices.len() * 16).min(1 << 20)), KeyLists::default());
+            (Chooser::new((choices.len() * 16).min(1 << 19)), KeyLists::default());
         for (choice, pace) in schedule(choices.len(), EPOCHS, 0) {
             let (index, position, ref stem, ref candidates, answer) = choices[choice];
             let (Sentence { tree, order, .. }, facts) = (sentences[index], &all_facts[index]);

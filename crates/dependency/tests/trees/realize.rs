@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 
 use locute_dependency::{Columns, Evaluation, Realizer, Request, Training};
 
-use crate::toy::{conllu, corpus, crossing, marked, plain, train, tree, treebank};
+use crate::toy::{NOUNS, conllu, corpus, crossing, marked, plain, train, tree, treebank};
 
 static REALIZER: LazyLock<Realizer> = LazyLock::new(|| train(&corpus(), Training::default()));
 
@@ -114,4 +114,11 @@ fn evaluation_counts_what_is_wrong() {
         (2, 50.0, 92.0)
     );
     assert!((60.0..90.0).contains(&figures.bleu), "{figures:?}");
+}
+
+#[test]
+fn marks_that_only_lemmas_have_are_dropped() {
+    let word = |stem: &str| conllu(&format!("{stem}eul {stem}+eul NOUN _ 0 root"));
+    let realizer = train(&NOUNS.map(word).concat().repeat(2), Training::default());
+    assert_eq!(realizer.best(&tree(&conllu("_ goat+man+eun NOUN _ 0 root"))).text(), "goatmaneun");
 }

@@ -4,6 +4,7 @@
 //! pair's hidden layer is the rectified sum of three projections: of its first item, its second
 //! item and the context. So the matrix products are paid once an item, and not once a pair.
 
+use bytemuck::cast_slice_mut;
 use locute_files::{Stored, StoredWriter};
 use multiversion::multiversion;
 
@@ -30,7 +31,13 @@ const DENSE_RATE: f32 = 0.004;
 const BATCH: u32 = 32;
 
 type Embedded = [f32; EMBEDDING];
-type Hidden = [f32; HIDDEN];
+
+/// Aligned, so that no vector load spans two cache lines.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Hidden([f32; HIDDEN]);
+
+const ZEROS: Hidden = Hidden([0.0; HIDDEN]);
 
 /// The network.
 pub struct PairNetwork {
@@ -54,13 +61,13 @@ pub struct PairPass {
 impl PairNetwork {
     /// An untrained network with at least `rows` embeddings.
     pub fn new(rows: usize, random: &mut fastrand::Rng) -> Self {
-        let mut row = |_| std::array::from_fn(|_| (random.f32() - 0.5) * 0.3);
+        let mut row = |_| Hidden(std::array::from_fn(|_| (random.f32() - 0.5) * 0.3));
         let zeros = || vec![0.0; DENSE_ROWS * HIDDEN];
         Self {
             embeddings: Weights::new(rows),
             dense: (0..DENSE_ROWS).map(&mut row).collect(),
             adam: Adam {
-                gradient: vec![[0.0; HIDDEN]; DENSE_ROWS],
+                gradient: vec![ZEROS; DENSE_ROWS],
                 mean: zeros(),
                 squares: zeros(),
                 seen: 0,
@@ -99,12 +106,12 @@ impl PairNetwork {
     /// Adds the frozen network to a file.
     pub fn store(&self, file: &mut StoredWriter, name: &str) {
         self.embeddings.store(file, name);
-        file.table(&format!("{name}.dense"), self.dense.as_flattened());
+        file.table(&format!("{name}.dense"), &self.dense);
     }
 
     /// Reads a network that [`store`](Self::store) added.
     pub fn restore(file: &Stored, name: &str) -> locute_files::Result<Self> {
-        let dense = file.table::<f32>(&format!("{name}.dense"))?.as_chunks().0.to_vec();
+        let dense = file.table::<Hidden>(&format!("{name}.dense"))?.to_vec();
         Ok(Self { embeddings: Weights::restore(file, name)?, dense, adam: Adam::default() })
     }
 }
@@ -139,12 +146,12 @@ fn forward(
     }
 
     let (context, items) = embedded.split_last().expect("the last list is the context");
-    let shared = project([0.0; HIDDEN], context, &network.dense[CONTEXT..]);
+    let shared = project(ZEROS, context, &network.dense[CONTEXT..]);
     as_first.clear();
     as_second.clear();
     for item in items {
         as_first.push(project(shared, item, &network.dense[FIRST..]));
-        as_second.push(project([0.0; HIDDEN], item, &network.dense[SECOND..]));
+        as_second.push(project(ZEROS, item, &network.dense[SECOND..]));
     }
 
     scores.clear();
@@ -174,18 +181,18 @@ fn backward(
     let PairNetwork { embeddings, dense, adam } = network;
     let count = pass.as_first.len();
     // For each input, the gradient of its projection as a first item (or as the context), and as a second.
-    let mut projected = vec![[[0.0; HIDDEN]; 2]; count + 1];
+    let mut projected = vec![[ZEROS; 2]; count + 1];
     for (index, gradient) in gradients.iter().enumerate() {
         if *gradient == [0.0; PAIR_SCORES] {
             continue;
         }
         let (i, j) = (index / count, index % count);
-        let (hidden, mut back) = (pair(&pass.as_first[i], &pass.as_second[j]), [0.0; HIDDEN]);
+        let (hidden, mut back) = (pair(&pass.as_first[i], &pass.as_second[j]), ZEROS);
         for (score, &amount) in gradient.iter().enumerate() {
             add(&mut back, amount, &dense[OUTPUT + score]);
             add(&mut adam.gradient[OUTPUT + score], amount, &hidden);
         }
-        for (back, hidden) in back.iter_mut().zip(hidden) {
+        for (back, hidden) in back.0.iter_mut().zip(hidden.0) {
             *back = if hidden > 0.0 { *back } else { 0.0 };
         }
         add(&mut projected[i][0], 1.0, &back);
@@ -207,7 +214,7 @@ fn backward(
 
     adam.seen += 1;
     if adam.seen % BATCH == 0 {
-        adam.step(dense.as_flattened_mut(), DENSE_RATE * pace);
+        adam.step(cast_slice_mut(dense), DENSE_RATE * pace);
     }
 }
 
@@ -233,10 +240,10 @@ fn project(mut sums: Hidden, units: &Embedded, matrix: &[Hidden]) -> Hidden {
 
 #[inline(always)]
 fn pair(first: &Hidden, second: &Hidden) -> Hidden {
-    let mut hidden = [0.0; HIDDEN];
+    let mut hidden = ZEROS;
     for unit in 0..HIDDEN {
-        let sum = first[unit] + second[unit];
-        hidden[unit] = if sum > 0.0 { sum } else { 0.0 };
+        let sum = first.0[unit] + second.0[unit];
+        hidden.0[unit] = if sum > 0.0 { sum } else { 0.0 };
     }
     hidden
 }
@@ -244,7 +251,7 @@ fn pair(first: &Hidden, second: &Hidden) -> Hidden {
 #[inline(always)]
 fn add(sums: &mut Hidden, factor: f32, row: &Hidden) {
     for unit in 0..HIDDEN {
-        sums[unit] += factor * row[unit];
+        sums.0[unit] += factor * row.0[unit];
     }
 }
 
@@ -252,7 +259,7 @@ fn add(sums: &mut Hidden, factor: f32, row: &Hidden) {
 #[inline(always)]
 fn dot(a: &Hidden, b: &Hidden) -> f32 {
     let mut lanes = [0.0; 16];
-    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+    for (a, b) in a.0.as_chunks::<16>().0.iter().zip(b.0.as_chunks::<16>().0) {
         for lane in 0..16 {
             lanes[lane] += a[lane] * b[lane];
         }
@@ -285,7 +292,7 @@ impl Adam {
         let rate = rate * (1.0 - SQUARES_DECAY.powi(steps)).sqrt() / (1.0 - MEAN_DECAY.powi(steps));
         let moments = self.mean.iter_mut().zip(&mut self.squares);
         for ((weight, gradient), (mean, squares)) in
-            weights.iter_mut().zip(self.gradient.as_flattened_mut()).zip(moments)
+            weights.iter_mut().zip(cast_slice_mut::<_, f32>(&mut self.gradient)).zip(moments)
         {
             *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * *gradient + FLOOR;
             *squares =
