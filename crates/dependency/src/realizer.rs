@@ -74,8 +74,8 @@ impl Realizer {
         let system = if file.has("baseline") {
             System::Baseline(Box::new(Baseline::restore(file)?))
         } else {
-            let (inflector, orderer, finisher) =
-                (Inflector::restore(file)?, Orderer::restore(file)?, Finisher::restore(file)?);
+            let (orderer, finisher) = (Orderer::restore(file)?, Finisher::restore(file)?);
+            let inflector = Inflector::restore(file, orderer.language_model().cloned())?;
             System::Default(Box::new(Pipeline { inflector, orderer, finisher }))
         };
         Ok(Self { system, completer: Completer::restore(file)? })

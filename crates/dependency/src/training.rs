@@ -67,8 +67,10 @@ impl Training {
             .status
             .map(|features| Precedences::learn(treebank, &self.phrase_kinds, features))
             .transpose()?;
-        let (inflector, finisher) =
-            rayon::join(|| Inflector::learn(&sentences), || Finisher::learn(&treebank.examples));
+        let (inflector, finisher) = rayon::join(
+            || Inflector::learn(&sentences, self.language_model.clone()),
+            || Finisher::learn(&treebank.examples),
+        );
         let orderer = Orderer::learn(&sentences, &inflector, precedences, self);
         Ok(Realizer {
             system: System::Default(Box::new(Pipeline { inflector, orderer, finisher })),

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::edit::Edit;
-use crate::Sentence;
-use crate::facts::{Facts, bin, last_letters};
+use crate::facts::{Facts, last_letters};
+use crate::{Sentence, Word};
 
 /// A word seen this often with its tag takes only the forms that it was seen in.
 const WELL_KNOWN: u32 = 3;
@@ -41,6 +41,8 @@ pub(super) enum Hidden<'a> {
     Nothing,
     /// One token of this form.
     Token(&'a str),
+    /// That token, and the levels of its exact tag.
+    Tag(&'a str),
     /// The whole lemma, of which this is the form.
     Lemma(&'a str),
 }
@@ -65,8 +67,7 @@ impl Lexicon {
                 .zip(&sentence.forms)
                 .map(|(&node, form)| (&sentence.tree.words()[node], form))
         });
-        // A missing lemma says nothing of its form.
-        let words = words.filter(|(word, _)| word.lemma != "_");
+        let words = words.filter(|(word, _)| is_instructive(word));
         let separators =
             separators(words.clone().map(|(word, form)| (word.lemma.as_str(), form.as_str())));
 
@@ -118,11 +119,15 @@ impl Lexicon {
         let (mut candidates, mut own) = (Vec::<Candidate>::new(), None);
         for (level, level_key) in level_keys(stem, facts) {
             let (row, is_of_lemma) = (self.row(level_key), level < LEMMA_LEVELS);
-            if let (0, Hidden::Token(form) | Hidden::Lemma(form)) = (level, hidden) {
+            if let (0, Hidden::Token(form) | Hidden::Tag(form) | Hidden::Lemma(form)) =
+                (level, hidden)
+            {
                 own = row.iter().find(|[_, edit, _]| apply(*edit).as_deref() == Some(form));
             }
             let hides_lemma = matches!(hidden, Hidden::Lemma(_));
-            if is_of_lemma && hides_lemma {
+            if is_of_lemma && hides_lemma
+                || has_whole_tag(level) && matches!(hidden, Hidden::Tag(_))
+            {
                 continue;
             }
             let is_own = |edit| {
@@ -156,9 +161,16 @@ impl Lexicon {
                 candidates[index].evidence.push(key([
                     level,
                     u64::from(count * 5 / total),
-                    bin(total as usize).min(5),
+                    u64::from(total.ilog2().min(8)),
                 ]));
-                candidates[index].prior += prior_weight(level) * count as f32 / total as f32;
+                let trust = if level == 0 {
+                    2.0
+                } else if has_whole_tag(level) {
+                    1.0
+                } else {
+                    0.2
+                };
+                candidates[index].prior += trust * count as f32 / (total + 1) as f32;
                 room -= 1;
                 if room == 0 {
                     break;
@@ -191,25 +203,28 @@ impl Lexicon {
     }
 }
 
+/// A missing lemma says nothing of its form, and a misspelling is not to be copied.
+pub(super) fn is_instructive(word: &Word) -> bool {
+    word.lemma != "_" && !word.has("Typo", "Yes")
+}
+
 fn bucket(key: u64, buckets: usize) -> usize {
     (((key >> 32) * buckets as u64) >> 32) as usize
 }
 
-/// The levels that have the whole tag count most.
-fn prior_weight(level: u64) -> f32 {
-    match level {
-        0 => 2.0,
-        3..=8 => 1.0,
-        _ => 0.2,
-    }
+fn has_whole_tag(level: u64) -> bool {
+    matches!(level, 0 | 3..=8)
 }
 
 /// The keys of a word, the most specific first, each with the number of its level.
 fn level_keys(stem: &str, facts: &Facts) -> impl Iterator<Item = (u64, u64)> {
-    // Two tags that differ in one feature share one of these.
+    // Two tags that differ in one feature share one of these, as do two with the same XPOS.
     let near_tags = move || {
         let all = facts.features.iter().fold(facts.upos, |sum, feature| sum.wrapping_add(*feature));
-        [0].iter().chain(&facts.features).map(move |feature| all.wrapping_sub(*feature))
+        [0].iter()
+            .chain(&facts.features)
+            .map(move |feature| all.wrapping_sub(*feature))
+            .chain([facts.xpos])
     };
     let ending = |length| text_key(last_letters(stem, length));
     let of_lemma = [(0, facts.tag)]

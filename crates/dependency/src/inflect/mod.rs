@@ -7,8 +7,9 @@ mod edit;
 mod lexicon;
 
 pub(crate) use edit::Edit;
-use lexicon::{Candidate, Hidden, Lexicon};
+use lexicon::{Candidate, Hidden, Lexicon, is_instructive};
 use locute_files::{Stored, StoredWriter};
+use locute_lm::{Model, State};
 use locute_rank::conjoin;
 use locute_rank::online::{Chooser, KeyLists, best, key, text_key};
 use rustc_hash::FxHashSet;
@@ -23,6 +24,8 @@ const RATE: f32 = 0.06;
 pub(crate) struct Inflector {
     lexicon: Lexicon,
     chooser: Chooser,
+    /// Tells which of the proposed forms are real words.
+    language_model: Option<Model>,
 }
 
 /// A word's possible forms, in lower case, scored by all that does not depend on order.
@@ -35,6 +38,16 @@ impl Draft {
     pub(crate) fn form(&self) -> &str {
         &self.candidates[best(&self.scores)].form
     }
+}
+
+/// A word that is being inflected, in its tree.
+struct Site<'a> {
+    tree: &'a Tree,
+    facts: &'a [Facts],
+    node: usize,
+    word: &'a Facts,
+    stem: &'a str,
+    language_model: Option<&'a Model>,
 }
 
 /// The words on either side of one that is being inflected.
@@ -61,8 +74,9 @@ impl<'a> Neighbours<'a> {
 }
 
 impl Inflector {
-    pub(crate) fn learn(sentences: &[&Sentence]) -> Self {
+    pub(crate) fn learn(sentences: &[&Sentence], language_model: Option<Model>) -> Self {
         let lexicon = Lexicon::learn(sentences.iter().copied());
+        let mut random = fastrand::Rng::with_seed(0);
         let (edge, mut choices, mut types) = (Facts::default(), Vec::new(), FxHashSet::default());
         let all_facts: Vec<_> = sentences.iter().map(|sentence| facts(&sentence.tree)).collect();
         let all_forms: Vec<Vec<_>> = sentences
@@ -73,17 +87,21 @@ impl Inflector {
             for (position, (&node, form)) in
                 sentence.order.iter().zip(&all_forms[index]).enumerate()
             {
+                if !is_instructive(&sentence.tree.words()[node]) {
+                    continue;
+                }
                 let stem = lexicon.stem(&sentence.tree.words()[node].lemma);
                 let word = &all_facts[index][node];
-                let is_new = word.class == word.upos && types.insert((word.lemma, word.tag));
-                for hidden in [Some(Hidden::Token(form)), is_new.then_some(Hidden::Lemma(form))]
-                    .into_iter()
-                    .flatten()
-                {
+                let is_new = types.insert((word.lemma, word.tag));
+                let as_unseen = [
+                    (is_new && word.class == word.upos).then_some(Hidden::Lemma(form)),
+                    (random.u8(..if is_new { 4 } else { 16 }) == 0).then_some(Hidden::Tag(form)),
+                ];
+                for hidden in as_unseen.into_iter().flatten().chain([Hidden::Token(form)]) {
                     let candidates = lexicon.candidates(&stem, word, hidden);
                     let answer = candidates.iter().position(|candidate| candidate.form == *form);
                     if let Some(answer) = answer.filter(|_| candidates.len() > 1) {
-                        choices.push((index, position, stem.clone(), candidates, answer));
+                        choices.push((index, position, hidden, stem.clone(), candidates, answer));
                     }
                 }
             }
@@ -92,7 +110,7 @@ impl Inflector {
         let (mut chooser, mut lists) =
             (Chooser::new((choices.len() * 16).min(1 << 19)), KeyLists::default());
         for (choice, pace) in schedule(choices.len(), EPOCHS, 0) {
-            let (index, position, ref stem, ref candidates, answer) = choices[choice];
+            let (index, position, hidden, ref stem, ref candidates, answer) = choices[choice];
             let (Sentence { tree, order, .. }, facts) = (sentences[index], &all_facts[index]);
             let form = |position| all_forms[index].get(position).map(String::as_str);
             let neighbours = Neighbours::at(
@@ -103,17 +121,29 @@ impl Inflector {
                 form(position.wrapping_sub(1)),
                 form(position + 1),
             );
+            let mut word = facts[order[position]].clone();
+            if matches!(hidden, Hidden::Tag(_)) {
+                word.tag = 0;
+            }
+            let site = Site {
+                tree,
+                facts,
+                node: order[position],
+                word: &word,
+                stem,
+                language_model: language_model.as_ref(),
+            };
             lists.clear();
             for candidate in candidates {
-                tree_keys(&mut lists.keys, candidate, stem, tree, facts, order[position]);
-                neighbour_keys(&mut lists.keys, candidate, &facts[order[position]], &neighbours);
+                tree_keys(&mut lists.keys, candidate, &site);
+                neighbour_keys(&mut lists.keys, candidate, &word, &neighbours);
                 lists.close();
             }
             let priors: Vec<_> = candidates.iter().map(|candidate| candidate.prior).collect();
             chooser.learn_choice(&lists, &priors, answer, RATE * pace);
         }
         chooser.freeze();
-        Self { lexicon, chooser }
+        Self { lexicon, chooser, language_model }
     }
 
     /// A draft for each node.
@@ -122,9 +152,17 @@ impl Inflector {
         let draft = |node: usize| {
             let stem = self.lexicon.stem(&tree.words()[node].lemma);
             let candidates = self.lexicon.candidates(&stem, &facts[node], Hidden::Nothing);
+            let site = Site {
+                tree,
+                facts,
+                node,
+                word: &facts[node],
+                stem: &stem,
+                language_model: self.language_model.as_ref(),
+            };
             let score = |candidate: &Candidate| {
                 keys.clear();
-                tree_keys(&mut keys, candidate, &stem, tree, facts, node);
+                tree_keys(&mut keys, candidate, &site);
                 candidate.prior + self.chooser.sum(&keys)[0]
             };
             let scores = if candidates.len() > 1 {
@@ -173,10 +211,14 @@ impl Inflector {
         self.chooser.store(file, "inflection");
     }
 
-    pub(crate) fn restore(file: &Stored) -> locute_files::Result<Self> {
+    pub(crate) fn restore(
+        file: &Stored,
+        language_model: Option<Model>,
+    ) -> locute_files::Result<Self> {
         Ok(Self {
             lexicon: Lexicon::restore(file)?,
             chooser: Chooser::restore(file, "inflection")?,
+            language_model,
         })
     }
 }
@@ -189,15 +231,9 @@ fn outcomes(candidate: &Candidate, word: &Facts) -> (u64, u64) {
     )
 }
 
-fn tree_keys(
-    keys: &mut Vec<u64>,
-    candidate: &Candidate,
-    stem: &str,
-    tree: &Tree,
-    facts: &[Facts],
-    node: usize,
-) {
-    let (word, head) = (&facts[node], &facts[tree.heads()[node]]);
+fn tree_keys(keys: &mut Vec<u64>, candidate: &Candidate, site: &Site) {
+    let Site { tree, facts, node, word, stem, language_model } = *site;
+    let head = &facts[tree.heads()[node]];
     let (edit, ending) = outcomes(candidate, word);
     let last = |count| text_key(last_letters(stem, count));
     let strongest = candidate.evidence.first().copied().unwrap_or_default();
@@ -209,6 +245,12 @@ fn tree_keys(
         [ending, word.tag], [text_key(last_letters(&candidate.form, 4))], [text_key(last_letters(&candidate.form, 3)), word.tag],
         [edit, word.relation], [edit, head.tag], [edit, head.lemma], [ending, word.relation, head.tag],
     );
+    if let Some(model) = language_model {
+        let id = model.word(&candidate.form);
+        let rarity =
+            if id == model.unknown() { 0 } else { 1 + -model.advance(State::EMPTY, id).0 as u64 };
+        conjoin!(keys, 8; [rarity], [rarity.min(1), word.upos], [rarity.min(1), u64::from(candidate.form == stem)]);
+    }
     for &feature in &word.features {
         conjoin!(keys, 2; [edit, feature], [ending, feature]);
     }

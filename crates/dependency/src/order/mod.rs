@@ -117,6 +117,10 @@ impl Orderer {
         orders
     }
 
+    pub(crate) fn language_model(&self) -> Option<&locute_lm::Model> {
+        self.resources.language_model.as_ref()
+    }
+
     pub(crate) fn store(&self, file: &mut StoredWriter) {
         let Resources { common_lemmas, language_model, precedences, uses_discourse } =
             &self.resources;
