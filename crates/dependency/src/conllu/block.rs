@@ -95,7 +95,7 @@ impl<'a> Block<'a> {
         let (mut fields, mut count) = ([""; 10], 0);
         for field in text.split('\t') {
             if let Some(slot) = fields.get_mut(count) {
-                *slot = field;
+                *slot = if field.is_empty() { "_" } else { field };
             }
             count += 1;
         }
@@ -103,10 +103,6 @@ impl<'a> Block<'a> {
             return Err(
                 self.invalid(line, format!("expected 10 columns separated by tabs, found {count}"))
             );
-        }
-        if let Some(empty) = fields.iter().position(|field| field.is_empty()) {
-            return Err(self
-                .invalid(line, format!("column {} is empty; write `_` for no value", empty + 1)));
         }
         let [id, form, lemma, upos, xpos, features, head, relation, _, misc] = fields;
         let row = Row { line, id, form, lemma, upos, xpos, features, head, relation, misc };

@@ -18,6 +18,8 @@ fn function_words_are_inserted_into_deep_trees_alone() {
     let realizer = train(&text, Training::default());
     let input = tree(&deep("goat", "otter"));
     assert_eq!(realizer.best(&input).text(), "The goats kicked an otter.");
+    let understood = deep("goat", "otter").replace("\n\n", "\n4\t_\t_\tPRON\t_\t_\t1\tA3\t_\t_\n");
+    assert_eq!(realizer.best(&tree(&understood)).text(), "The goats kicked an otter.");
     let bare = realizer.realize(&input, Request { insert: false, ..Request::default() });
     assert_eq!(bare[0].sentence.tokenized(), "Goats kicked otter");
     assert_eq!(
