@@ -100,9 +100,21 @@ def report_deep(runner: Bench) -> bool:
     return full > bare
 
 
+def report_built_in(runner: Bench) -> bool:
+    scores = [
+        bleu(runner.realize(None, trees), references)
+        for trees, references in inputs(runner, SR19 / "en_ewt")
+    ]
+    print(
+        f"built-in on sr19-en_ewt: {scores[0]:.1f}, and {scores[1]:.1f} without hints"
+    )
+    return scores[0] > ROWS["sr19-en_ewt"].least
+
+
 def main() -> None:
+    others = {DEEP: report_deep, "built-in": report_built_in}
     options = parser(__doc__)
-    options.add_argument("rows", nargs="*", help=f"of {', '.join([*ROWS, DEEP])}")
+    options.add_argument("rows", nargs="*", help=f"of {', '.join([*ROWS, *others])}")
     arguments = options.parse_args()
     runner = bench(arguments)
     print(
@@ -110,9 +122,9 @@ def main() -> None:
     )
     missed = [
         name
-        for name in arguments.rows or [*ROWS, DEEP]
+        for name in arguments.rows or [*ROWS, *others]
         if not (
-            report_deep(runner) if name == DEEP else report(runner, name, ROWS[name])
+            report(runner, name, ROWS[name]) if name in ROWS else others[name](runner)
         )
     ]
     if missed:

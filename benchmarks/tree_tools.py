@@ -55,10 +55,9 @@ class Bench:
             )
         return path
 
-    def realize(self, model: Path, trees: str, *options: str) -> list[str]:
-        output = self.run(
-            "realize", "--tokens", "--model", model, *options, source=trees
-        )
+    def realize(self, model: Path | None, trees: str, *options: str) -> list[str]:
+        chosen: list[Argument] = ["--model", model] if model else []
+        output = self.run("realize", "--tokens", *chosen, *options, source=trees)
         return output.removesuffix("\n").split("\n")
 
     def scramble(self, treebank: Path, *options: str) -> tuple[str, list[str]]:
