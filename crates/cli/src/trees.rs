@@ -155,7 +155,7 @@ pub(crate) fn are_trees(data: &[PathBuf]) -> anyhow::Result<bool> {
 
 /// The model at `path`, or the built-in English one.
 pub(crate) fn realizer(path: Option<&Path>) -> anyhow::Result<Realizer> {
-    Ok(Realizer::open(path.ok_or_else(|| anyhow::anyhow!("name a model with --model"))?)?)
+    Ok(path.map_or_else(dependency::english, Realizer::open)?)
 }
 
 pub(crate) fn phrase_kinds(path: Option<&Path>) -> anyhow::Result<PhraseKinds> {

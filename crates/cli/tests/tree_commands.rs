@@ -72,3 +72,21 @@ fn what_cannot_run_is_refused() {
         SENTENCE.repeat(10)
     );
 }
+
+/// Also fails when a feature changes and the model is not trained again.
+#[test]
+fn the_built_in_model_writes_english() {
+    let rows = [
+        ". . PUNCT . _ 4 punct",
+        "_ a DET DT Definite=Ind|PronType=Art 6 det",
+        "_ child NOUN NNS Number=Plur 4 nsubj",
+        "_ eat VERB VBD Mood=Ind|Tense=Past|VerbForm=Fin 0 root",
+        "_ the DET DT Definite=Def|PronType=Art 3 det",
+        "_ apple NOUN NN Number=Sing 4 obj",
+        "_ enormous ADJ JJ Degree=Pos 6 amod",
+    ];
+    let row = |(id, row): (u8, &str)| format!("{id} {row} _ _\n").replace(' ', "\t");
+    let input: String = (1..).zip(rows).map(row).collect();
+    let output = locute(&tempfile::tempdir().unwrap(), "realize", &input).1;
+    assert_eq!(output, "The children ate an enormous apple.\n");
+}
