@@ -28,10 +28,10 @@ def transfer(
     """Each input's outputs, and the seconds that all took."""
     with tempfile.TemporaryDirectory() as folder:
         image = Path(folder, "image")
-        compile_ = [program, "-g", config, "-G", image]
+        compile_: list[str | Path] = [program, "-g", config, "-G", image]
         subprocess.run(compile_, env=ENVIRONMENT, check=True, capture_output=True)
         start = time.perf_counter()
-        run = [program, "-g", image, inputs]
+        run: list[str | Path] = [program, "-g", image, inputs]
         text = subprocess.run(
             run, env=ENVIRONMENT, check=True, capture_output=True
         ).stdout

@@ -104,7 +104,9 @@ impl<'g> Engine<'g> {
         Some(Rc::new(RuleUse {
             rule: rule as u32,
             cover,
-            whole: RuleStructure::new(self.grammar, whole), searched, probe: None.into(),
+            whole: RuleStructure::new(self.grammar, whole),
+            searched,
+            probe: None.into(),
         }))
     }
 
@@ -130,7 +132,12 @@ impl<'g> Engine<'g> {
         let known = used.probe.get().filter(|known| known.0 == version).map(|known| known.1);
         let probe = known.unwrap_or_else(|| {
             let position = used.searched.daughters[self.grammar.rules()[used.rule as usize].key];
-            self.quick_check.probe(types, View::at(types, &used.searched.cells, position as usize), used.cover, Role::Want)
+            self.quick_check.probe(
+                types,
+                View::at(types, &used.searched.cells, position as usize),
+                used.cover,
+                Role::Want,
+            )
         });
         used.probe.set(Some((version, probe)));
         probe

@@ -10,7 +10,11 @@ static MARKUP: LazyLock<Regex> =
 
 /// Removes Grammar Markup Language, which Wikipedia and blog profiles have: `⌊/word/⌋` becomes `word`.
 pub fn plain_text(marked: &str) -> String {
-    let text = if marked.contains(['⌊', '⌋']) { MARKUP.replace_all(marked, "") } else { marked.into() };
+    let text = if marked.contains(['⌊', '⌋']) {
+        MARKUP.replace_all(marked, "")
+    } else {
+        marked.into()
+    };
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

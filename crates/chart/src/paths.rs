@@ -18,7 +18,11 @@ impl<T: Default> Paths<T> {
     /// The value at a path, which is added if it is new.
     pub(crate) fn entry(&mut self, path: &[Feature]) -> &mut T {
         let Some((&feature, rest)) = path.split_first() else { return &mut self.value };
-        let known = self.branches.iter().position(|branch| branch.0 == feature).unwrap_or(self.branches.len());
+        let known = self
+            .branches
+            .iter()
+            .position(|branch| branch.0 == feature)
+            .unwrap_or(self.branches.len());
         if known == self.branches.len() {
             self.branches.push((feature, Self::default()));
         }
@@ -28,7 +32,11 @@ impl<T: Default> Paths<T> {
     /// How much of a path is in the tree, and the value at its end if all of it is.
     pub(crate) fn find(&self, path: &[Feature]) -> (usize, Option<&T>) {
         let Some((feature, rest)) = path.split_first() else { return (0, Some(&self.value)) };
-        let below = self.branches.iter().find(|branch| branch.0 == *feature).map(|branch| branch.1.find(rest));
+        let below = self
+            .branches
+            .iter()
+            .find(|branch| branch.0 == *feature)
+            .map(|branch| branch.1.find(rest));
         below.map_or((0, None), |(known, value)| (known + 1, value))
     }
 

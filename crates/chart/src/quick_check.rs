@@ -121,7 +121,8 @@ impl QuickCheck {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut probe.lanes);
         self.paths.read(sign, &mut |lanes, ty| {
             for &lane in lanes {
-                bytes[usize::from(lane)] = self.lanes[usize::from(lane)].bits(types, ty)[role as usize];
+                bytes[usize::from(lane)] =
+                    self.lanes[usize::from(lane)].bits(types, ty)[role as usize];
             }
         });
         probe
@@ -208,8 +209,12 @@ impl QuickCheck {
         for &lane in self.paths.find(path).1.into_iter().flatten() {
             match (&mut self.lanes[usize::from(lane)], witness) {
                 (Lane::Strings, None) => return false,
-                (Lane::Types { witnesses, .. }, Some(witness)) if witnesses.contains(witness) => return false,
-                (Lane::Types { witnesses, bits }, Some(witness)) if witnesses.len() < BITS_PER_LANE => {
+                (Lane::Types { witnesses, .. }, Some(witness)) if witnesses.contains(witness) => {
+                    return false;
+                }
+                (Lane::Types { witnesses, bits }, Some(witness))
+                    if witnesses.len() < BITS_PER_LANE =>
+                {
                     witnesses.push(*witness);
                     bits.fill(UNKNOWN);
                     return true;
@@ -220,7 +225,10 @@ impl QuickCheck {
         let has_room = self.lanes.len() < LANES;
         if has_room {
             self.paths.entry(path).push(self.lanes.len() as u8);
-            let lane = |witness| Lane::Types { witnesses: vec![witness], bits: vec![UNKNOWN; types.count()] };
+            let lane = |witness| Lane::Types {
+                witnesses: vec![witness],
+                bits: vec![UNKNOWN; types.count()],
+            };
             self.lanes.push(witness.map_or(Lane::Strings, lane));
         }
         has_room
@@ -249,8 +257,13 @@ impl Lane {
 
 #[cold]
 fn witness_bits(types: &Types, witnesses: &[Type], ty: Type) -> [u8; 2] {
-    let byte = |test: &dyn Fn(Type) -> bool| witnesses.iter().rev().fold(0, |byte, &witness| byte << 1 | u8::from(test(witness)));
-    [byte(&|witness| types.subsumes(witness, ty)), byte(&|witness| types.glb(witness, ty).is_none())]
+    let byte = |test: &dyn Fn(Type) -> bool| {
+        witnesses.iter().rev().fold(0, |byte, &witness| byte << 1 | u8::from(test(witness)))
+    };
+    [
+        byte(&|witness| types.subsumes(witness, ty)),
+        byte(&|witness| types.glb(witness, ty).is_none()),
+    ]
 }
 
 /// Groups the types of signs by the daughters that they could be.

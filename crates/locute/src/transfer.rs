@@ -17,7 +17,7 @@ const BYTES_PER_RELATION: usize = 1024;
 #[derive(Clone)]
 pub struct Transferer {
     grammar: Arc<Grammar>,
-    model: Option<locute_lm::Model>,
+    pub(crate) model: Option<locute_lm::Model>,
 }
 
 /// An output of transfer.
@@ -41,6 +41,14 @@ pub fn triples(mrs: &Mrs) -> Vec<[String; 3]> {
     links::of(mrs).into_iter().map(triple).collect()
 }
 
+/// The mean log10 probability of an MRS's triples.
+pub(crate) fn score_triples(model: &locute_lm::Model, mrs: &Mrs) -> f32 {
+    let triples = triples(mrs);
+    let score =
+        |triple: &[String; 3]| model.score_words(&triple.each_ref().map(|part| model.word(part)));
+    triples.iter().map(score).sum::<f32>() / triples.len().max(1) as f32
+}
+
 impl Transferer {
     /// Fails if the grammar is not a transfer grammar.
     pub fn new(grammar: Arc<Grammar>, model: Option<locute_lm::Model>) -> Result<Self> {
@@ -56,22 +64,13 @@ impl Transferer {
         TransferSession { transferer: self, memo: PredicateMemo::default() }
     }
 
-    fn score(&self, mrs: &Mrs) -> f32 {
-        let Some(model) = &self.model else { return 0.0 };
-        let triples = triples(mrs);
-        let score = |triple: &[String; 3]| {
-            model.score_words(&triple.each_ref().map(|part| model.word(part)))
-        };
-        triples.iter().map(score).sum::<f32>() / triples.len().max(1) as f32
-    }
-
     fn finish(&self, Transferred { mrs, rules }: Transferred) -> Transfer {
         let names = self.grammar.mrs_rules(RuleSet::Transfer);
         let prefix = self.grammar.setting("input-relation-prefix").first();
         let left =
             mrs.relations.iter().filter_map(|relation| relation.predicate.strip_prefix(prefix?));
         Transfer {
-            score: self.score(&mrs),
+            score: self.model.as_ref().map_or(0.0, |model| score_triples(model, &mrs)),
             rules: rules.iter().map(|&rule| names[rule as usize].name().to_owned()).collect(),
             untransferred: left.map(String::from).collect(),
             mrs,

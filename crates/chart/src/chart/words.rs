@@ -82,7 +82,12 @@ impl<S: Space> Chart<'_, '_, S> {
     pub(super) fn propose_lexical_rules(&mut self, word: WordId, first: u32) {
         let (engine, Word { sign, cover, .. }) = (&mut *self.engine, &self.words[word as usize]);
         let types = engine.grammar.types();
-        let probe = engine.quick_check.probe(types, View::new(types, &engine.store[*sign]), *cover, Role::Offer);
+        let probe = engine.quick_check.probe(
+            types,
+            View::new(types, &engine.store[*sign]),
+            *cover,
+            Role::Offer,
+        );
         for rule in self.rules_for(&probe, true).into_iter().filter(|&rule| rule >= first) {
             self.propose(Step::Derive { rule, word });
         }

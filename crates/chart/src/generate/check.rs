@@ -36,9 +36,11 @@ pub(crate) struct EarlyCheck<'m> {
 impl<'m> EarlyCheck<'m> {
     pub(crate) fn new(grammar: &Grammar, meaning: &'m Meaning, keeps_icons: bool) -> Self {
         let roles = |relation: &Relation| {
-            let arguments = relation.arguments.iter().map(|(role, var)| (grammar.types().feature(role), *var));
+            let arguments =
+                relation.arguments.iter().map(|(role, var)| (grammar.types().feature(role), *var));
             let all = [(grammar.shape().label, relation.label)].into_iter().chain(arguments);
-            let roles: SmallVec<[_; 6]> = all.filter_map(|(role, var)| Some((role?, var))).collect();
+            let roles: SmallVec<[_; 6]> =
+                all.filter_map(|(role, var)| Some((role?, var))).collect();
             let constants = roles.iter().map(|(_, var)| meaning.constants[var.index()]).collect();
             (roles, constants)
         };
@@ -76,8 +78,15 @@ impl<'m> EarlyCheck<'m> {
             return known;
         }
         // What a phrase below has closed was checked there.
-        let settled = daughters.iter().filter_map(|daughter| self.closed.get(daughter)).fold(Set::default(), |all, own| all | *own);
-        let closed = self.closed.entry(sign).or_insert_with(|| closed_constants(engine, sign, settled, &mut self.kept)).without(settled);
+        let settled = daughters
+            .iter()
+            .filter_map(|daughter| self.closed.get(daughter))
+            .fold(Set::default(), |all, own| all | *own);
+        let closed = self
+            .closed
+            .entry(sign)
+            .or_insert_with(|| closed_constants(engine, sign, settled, &mut self.kept))
+            .without(settled);
         let content = View::new(engine.grammar.types(), &engine.store[sign])
             .get_path(&engine.grammar.shape().semantics);
         let is_sound = content.is_none_or(|content| {
@@ -137,13 +146,16 @@ impl<'m> EarlyCheck<'m> {
         let (grammar, meaning) = (engine.grammar, self.meaning);
         let shape = grammar.shape();
         let found = shape.items(shape.relations.as_ref().and_then(|path| content.get_path(path)));
-        let found: SmallVec<[_; 32]> = found.map(|found| (shape.label.and_then(|label| constant_at(grammar, found, label)), found)).collect();
+        let found: SmallVec<[_; 32]> = found
+            .map(|found| (shape.label.and_then(|label| constant_at(grammar, found, label)), found))
+            .collect();
         let mut nodes: SmallVec<[(Var, Option<u32>); 16]> = SmallVec::new();
         for position in cover.iter() {
             if (self.roles[position].1 & closed).is_empty() {
                 continue;
             }
-            let (relation, roles) = (&meaning.internal.relations[position], self.roles[position].0.clone());
+            let (relation, roles) =
+                (&meaning.internal.relations[position], self.roles[position].0.clone());
             let is_closed = |var: Var| closed.contains(meaning.constants[var.index()]);
             // While its own variable is open, a rule may still make a relation more specific.
             let is_final = relation.argument("ARG0").is_some_and(is_closed);
@@ -168,7 +180,10 @@ impl<'m> EarlyCheck<'m> {
                 roles.iter().all(has_role) && has_predicate()
             };
             let label = meaning.constants[relation.label.index()];
-            let labelled = found.iter().filter(|found| found.0.is_none_or(|own| own == label)).map(|found| &found.1);
+            let labelled = found
+                .iter()
+                .filter(|found| found.0.is_none_or(|own| own == label))
+                .map(|found| &found.1);
             let mut counterparts = labelled.filter(is_counterpart);
             let counterpart = match (counterparts.next(), counterparts.next()) {
                 (Some(only), None) => only,
@@ -233,13 +248,19 @@ fn closed_constants(engine: &Engine, sign: Sign, settled: Set, kept: &mut Vec<bo
     let (types, shape) = (grammar.types(), grammar.shape());
     engine.packed.kept_cells(types, cells, kept);
     let (mut all, mut open) = (Set::default(), Set::default());
-    Cell::each_skolem(cells, |constant, at| if kept[at] { &mut open } else { &mut all }.insert(constant));
+    Cell::each_skolem(cells, |constant, at| {
+        if kept[at] { &mut open } else { &mut all }.insert(constant)
+    });
     let unsure = all.without(open).without(settled);
     let content = View::new(types, cells).get_path(&shape.semantics).filter(|_| !unsure.is_empty());
-    for relation in shape.items(content.and_then(|content| content.get_path(shape.relations.as_ref()?))) {
+    for relation in
+        shape.items(content.and_then(|content| content.get_path(shape.relations.as_ref()?)))
+    {
         for (_, variable) in relation.arcs().filter(|(_, value)| value.is_spelled_out()) {
             let constant = shape.skolem.and_then(|skolem| variable.get(skolem)?.ty().as_skolem());
-            let constant = constant.filter(|&constant| unsure.contains(constant) && has_kept_part(variable, cells, kept));
+            let constant = constant.filter(|&constant| {
+                unsure.contains(constant) && has_kept_part(variable, cells, kept)
+            });
             constant.inspect(|&constant| open.insert(constant));
         }
     }

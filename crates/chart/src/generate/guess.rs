@@ -167,7 +167,8 @@ impl Lookup<'_, '_> {
             let Some(constant) = &meaning.internal.relations[relation].constant else { continue };
             let others = index.generics.iter().filter(|entry| tries_all && !listed.contains(entry));
             for &entry in listed.iter().chain(others) {
-                let fitting = index.constant_bearers.get(&entry).and_then(|own| self.relations_for.get(own));
+                let fitting =
+                    index.constant_bearers.get(&entry).and_then(|own| self.relations_for.get(own));
                 if fitting.is_some_and(|fitting| fitting.contains(relation)) {
                     self.add_variant(index, entry, relation, constant, false);
                 }

@@ -52,7 +52,11 @@ pub(crate) struct Harvester<'a, 'g> {
 
 impl Harvester<'_, '_> {
     pub(crate) fn loosest(&self) -> Strictness {
-        if self.search.strict || self.is_studying { Strictness::Full } else { Strictness::IgnoreArguments }
+        if self.search.strict || self.is_studying {
+            Strictness::Full
+        } else {
+            Strictness::IgnoreArguments
+        }
     }
 
     /// The tiers of the roots that a sign meets, as bits.
@@ -83,8 +87,11 @@ impl Harvester<'_, '_> {
                 complete.iter().zip(&tiers).filter(|(_, tiers)| *tiers >> grade.tier & 1 == 1);
             let edges: Vec<EdgeId> = edges.map(|(&edge, _)| edge).collect();
             if !edges.is_empty() {
-                let mut realizations = self.unpack(chart, &edges, grade, penalties.as_ref(), |_, _| ());
-                self.reserve.as_ref().inspect(|reserve| reserve.keep_plainest(chart.engine.grammar, &mut realizations));
+                let mut realizations =
+                    self.unpack(chart, &edges, grade, penalties.as_ref(), |_, _| ());
+                self.reserve.as_ref().inspect(|reserve| {
+                    reserve.keep_plainest(chart.engine.grammar, &mut realizations)
+                });
                 if !realizations.is_empty() {
                     return Some((grade, realizations));
                 }
@@ -109,7 +116,11 @@ impl Harvester<'_, '_> {
         unpacker.bonuses = bonuses;
         let is_bounded = is_pruned || grade.strictness > Strictness::Full;
         if is_bounded {
-            unpacker.max_steps = if grade.strictness == Strictness::Full { UNPACKING_STEPS } else { UNPACKING_STEPS / 4 };
+            unpacker.max_steps = if grade.strictness == Strictness::Full {
+                UNPACKING_STEPS
+            } else {
+                UNPACKING_STEPS / 4
+            };
         }
         edges.iter().for_each(|&edge| unpacker.add_root(edge));
         if search.results == usize::MAX {

@@ -37,7 +37,7 @@ pub(super) fn learn(
         reached: None,
         rejections: Vec::new(),
         is_studying: true,
- reserve: None,
+        reserve: None,
     };
     let tiers: Vec<u64> = complete
         .iter()
@@ -63,13 +63,18 @@ pub(super) fn learn(
         );
         (!realizations.is_empty()).then_some(realizations)
     })?;
-    let mut scored: Vec<_> = realizations.into_iter().zip(origins).map(|found| (distance(&found.0.surface), found)).collect();
+    let mut scored: Vec<_> = realizations
+        .into_iter()
+        .zip(origins)
+        .map(|found| (distance(&found.0.surface), found))
+        .collect();
     scored.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (nearest, origins): (Vec<_>, Vec<_>) = scored.into_iter().map(|(_, found)| found).unzip();
     let guide = chart.space.guide.as_ref()?;
     let good: FxHashSet<_> =
         origins[0].iter().flat_map(|origin| guide.steps_of(origin, &chart.words)).collect();
-    Some(Lesson { nearest,
+    Some(Lesson {
+        nearest,
         steps: taken
             .into_iter()
             .map(|taken| (taken.features.into_vec(), good.contains(&taken.step)))

@@ -67,16 +67,23 @@ impl Index {
             if rule.predicates.is_empty() {
                 stock.plain.push(engine.plain_rule_use(number));
             } else {
-                stock.semantic.push((number, rule.predicates.iter().map(|&ty| key(grammar.types().name(ty))).collect()));
+                stock.semantic.push((
+                    number,
+                    rule.predicates.iter().map(|&ty| key(grammar.types().name(ty))).collect(),
+                ));
             }
         }
-        let generics: Vec<EntryId> = lexicon.ids().filter(|&entry| lexicon.entry(entry).is_generic()).collect();
+        let generics: Vec<EntryId> =
+            lexicon.ids().filter(|&entry| lexicon.entry(entry).is_generic()).collect();
         let bearer = |&entry: &EntryId| {
             let (shape, heap) = (grammar.shape(), &mut engine.heap);
             heap.clear();
             let sign = lexicon.build(entry, heap);
-            let mut relations = shape.items(heap.view(sign).get_path(shape.lexical_relations.as_ref()?));
-            let predicate = relations.find_map(|relation| relation.get(shape.constant?).and(relation.get(shape.predicate?)))?;
+            let mut relations =
+                shape.items(heap.view(sign).get_path(shape.lexical_relations.as_ref()?));
+            let predicate = relations.find_map(|relation| {
+                relation.get(shape.constant?).and(relation.get(shape.predicate?))
+            })?;
             Some((entry, key(heap.name(predicate.ty()))))
         };
         Self {
@@ -93,11 +100,18 @@ impl Index {
     /// The predicates of entries and rules that might stand for this one.
     fn related(&mut self, grammar: &Grammar, predicate: &str) -> Rc<[Name]> {
         let find = || {
-            let related = grammar.related_predicates(predicate).into_iter().filter(|other| grammar.lexicon().has_predicate(other));
+            let related = grammar
+                .related_predicates(predicate)
+                .into_iter()
+                .filter(|other| grammar.lexicon().has_predicate(other));
             related.chain([predicate]).map(Name::from).collect()
         };
         // Only known predicates are remembered, so that memory stays flat.
-        if grammar.lexicon().has_predicate(predicate) { self.related.entry(predicate.into()).or_insert_with(find).clone() } else { find() }
+        if grammar.lexicon().has_predicate(predicate) {
+            self.related.entry(predicate.into()).or_insert_with(find).clone()
+        } else {
+            find()
+        }
     }
 
     fn empty_word(&mut self, engine: &mut Engine, entry: EntryId) -> Sign {
@@ -122,22 +136,40 @@ pub(crate) struct Lookup<'a, 'g> {
 }
 
 impl<'a, 'g> Lookup<'a, 'g> {
-    pub(crate) fn new(engine: &'a mut Engine<'g>, meaning: &'a Meaning, index: &mut Index, stock: Stock) -> Self {
+    pub(crate) fn new(
+        engine: &'a mut Engine<'g>,
+        meaning: &'a Meaning,
+        index: &mut Index,
+        stock: Stock,
+    ) -> Self {
         let (grammar, lexicon) = (engine.grammar, engine.grammar.lexicon());
         let mut relations_for = FxHashMap::<Name, Set>::default();
         let mut candidates = Vec::new();
         for (position, relation) in meaning.internal.relations.iter().enumerate() {
-            for predicate in index.related(grammar, normalize_predicate(&relation.predicate)).iter() {
+            for predicate in index.related(grammar, normalize_predicate(&relation.predicate)).iter()
+            {
                 relations_for.entry(predicate.clone()).or_default().insert(position);
             }
-            candidates.extend(relation.constant.iter().flat_map(|constant| lexicon.with_constant(constant)));
+            candidates.extend(
+                relation.constant.iter().flat_map(|constant| lexicon.with_constant(constant)),
+            );
         }
-        candidates.extend(relations_for.keys().flat_map(|predicate| lexicon.with_predicate(predicate)));
-        candidates.retain(|&entry| lexicon.entry(entry).is_ignored_in_generation() == (stock == Stock::Reserve));
+        candidates
+            .extend(relations_for.keys().flat_map(|predicate| lexicon.with_predicate(predicate)));
+        candidates.retain(|&entry| {
+            lexicon.entry(entry).is_ignored_in_generation() == (stock == Stock::Reserve)
+        });
         candidates.sort_unstable();
         candidates.dedup();
         let rules = &index.rules[stock as usize];
-        let mut lookup = Self { engine, meaning, relations_for, entries: Vec::new(), rules: rules.plain.clone(), misfits: FxHashMap::default() };
+        let mut lookup = Self {
+            engine,
+            meaning,
+            relations_for,
+            entries: Vec::new(),
+            rules: rules.plain.clone(),
+            misfits: FxHashMap::default(),
+        };
         candidates.into_iter().for_each(|entry| lookup.add_entry(entry));
         for (rule, predicates) in &rules.semantic {
             if predicates.iter().all(|predicate| lookup.relations_for.contains_key(predicate)) {
@@ -153,7 +185,10 @@ impl<'a, 'g> Lookup<'a, 'g> {
 
     fn add_empty_words(&mut self, index: &mut Index) {
         let lexicon = self.engine.grammar.lexicon();
-        for entry in lexicon.ids().filter(|&entry| lexicon.entry(entry).is_empty() && !lexicon.entry(entry).is_generic()) {
+        for entry in lexicon
+            .ids()
+            .filter(|&entry| lexicon.entry(entry).is_empty() && !lexicon.entry(entry).is_generic())
+        {
             let sign = index.empty_word(self.engine, entry);
             self.entries.push(EntryUse { entry, sign, whole: sign, cover: Set::default() });
         }
@@ -269,10 +304,16 @@ impl<'a, 'g> Lookup<'a, 'g> {
         let (grammar, meaning, engine) = (self.engine.grammar, self.meaning, &mut *self.engine);
         let subject = Subject::new(grammar, &meaning.internal, &mut index.memo);
         let mut triggered: Vec<EntryUse> = Vec::new();
-        for rule in grammar.mrs_rules(RuleSet::Trigger).iter().filter(|rule| subject.might_match(rule)) {
-            let Some(entry) = rule.trigger().and_then(|name| grammar.lexicon().named(name)) else { continue };
+        for rule in
+            grammar.mrs_rules(RuleSet::Trigger).iter().filter(|rule| subject.might_match(rule))
+        {
+            let Some(entry) = rule.trigger().and_then(|name| grammar.lexicon().named(name)) else {
+                continue;
+            };
             let is_unconstrained = |old: &EntryUse| old.entry == entry && old.sign == old.whole;
-            if grammar.lexicon().entry(entry).is_ignored_in_generation() || triggered.iter().any(is_unconstrained) {
+            if grammar.lexicon().entry(entry).is_ignored_in_generation()
+                || triggered.iter().any(is_unconstrained)
+            {
                 continue;
             }
             let mut tried = FxHashSet::default();
@@ -284,11 +325,29 @@ impl<'a, 'g> Lookup<'a, 'g> {
                 let constrained = || {
                     engine.heap.clear();
                     let sign = engine.heap.mount(&engine.store[whole]);
-                    let constraint = grammar.trigger_constraint(&mut engine.heap, rule, found, |heap, var| meaning.mount(heap, var))?;
-                    engine.heap.unify(sign, constraint).then(|| engine.store.add(&mut engine.heap, sign, &Restrictor::default()))?
+                    let constraint = grammar.trigger_constraint(
+                        &mut engine.heap,
+                        rule,
+                        found,
+                        |heap, var| meaning.mount(heap, var),
+                    )?;
+                    engine
+                        .heap
+                        .unify(sign, constraint)
+                        .then(|| engine.store.add(&mut engine.heap, sign, &Restrictor::default()))?
                 };
-                let Some(sign) = rule.constrains_trigger().then(constrained).unwrap_or(Some(whole)) else { return ControlFlow::Continue(()) };
-                let mut subsumes = |a: Sign, b: Sign| a == b || engine.subsumption.holds(grammar.types(), &engine.store[a], &engine.store[b]);
+                let Some(sign) = rule.constrains_trigger().then(constrained).unwrap_or(Some(whole))
+                else {
+                    return ControlFlow::Continue(());
+                };
+                let mut subsumes = |a: Sign, b: Sign| {
+                    a == b
+                        || engine.subsumption.holds(
+                            grammar.types(),
+                            &engine.store[a],
+                            &engine.store[b],
+                        )
+                };
                 if !triggered.iter().any(|old| old.entry == entry && subsumes(old.sign, sign)) {
                     triggered.retain(|old| old.entry != entry || !subsumes(sign, old.sign));
                     triggered.push(EntryUse { entry, sign, whole, cover: Set::default() });

@@ -29,16 +29,16 @@ use self::check::EarlyCheck;
 pub use self::guide::StepModel;
 use self::guide::{SearchGuide, Symbols};
 use self::harvest::{Harvester, SemanticChart};
+pub use self::lesson::Lesson;
 use self::lookup::{Index, Lookup, Stock};
 use self::meaning::Meaning;
 use self::oracle::Oracle;
 pub use self::oracle::Reference;
 pub use self::outcome::{Failure, Generated, Note, Realization};
-pub use self::request::Search;
 use self::request::Requiring;
+pub use self::request::Search;
 use self::reserve::add_reserve;
 use self::space::SemanticSpace;
-pub use self::lesson::Lesson;
 use self::surface::Finishing;
 use crate::chart::Chart;
 use crate::engine::Engine;
@@ -128,8 +128,16 @@ impl<'g> Generator<'g> {
         if !generated.realizations.is_empty() && !is_relaxed || search.strict && limit.is_none() {
             return generated;
         }
-        let search = Search { results: search.results.min(strategy::RESCUED_RESULTS), ..search.clone() };
-        let mut rescued = self.attempt(mrs, &search, models, start, Attempt { deadlines: [0.97, 1.0], ..pruned }, &mut |_, _| {});
+        let search =
+            Search { results: search.results.min(strategy::RESCUED_RESULTS), ..search.clone() };
+        let mut rescued = self.attempt(
+            mrs,
+            &search,
+            models,
+            start,
+            Attempt { deadlines: [0.97, 1.0], ..pruned },
+            &mut |_, _| {},
+        );
         if let Some(limit) = limit {
             rescued.notes.retain(|note| !matches!(note, Note::Limit(_)));
             rescued.notes.insert(0, limit.clone());
@@ -196,7 +204,7 @@ impl<'g> Generator<'g> {
         let guide = (!attempt.is_exact).then(|| {
             let mut guide =
                 SearchGuide::new(grammar, &self.symbols, search, &meaning, models.steps);
- guide.add_rules(&rules);
+            guide.add_rules(&rules);
             guide.oracle = attempt.reference.map(|reference| Oracle::new(grammar, reference));
             guide
         });
@@ -229,12 +237,19 @@ impl<'g> Generator<'g> {
             budget,
             reached: None,
             rejections: Vec::new(),
- is_studying: attempt.reference.is_some(),
- reserve: None,
+            is_studying: attempt.reference.is_some(),
+            reserve: None,
         };
-        let mut reserve = |chart: &mut SemanticChart, harvester: &mut Harvester| add_reserve(chart, harvester, &mut self.index);
+        let mut reserve = |chart: &mut SemanticChart, harvester: &mut Harvester| {
+            add_reserve(chart, harvester, &mut self.index)
+        };
         let (found, limit) = match chart.space.guide {
-            Some(_) => strategy::prune(&mut chart, &mut harvester, (!search.strict).then_some(&mut reserve), is_covered),
+            Some(_) => strategy::prune(
+                &mut chart,
+                &mut harvester,
+                (!search.strict).then_some(&mut reserve),
+                is_covered,
+            ),
             None => strategy::exhaust(&mut chart, &mut harvester),
         };
         let notes = &mut generated.notes;
@@ -254,8 +269,8 @@ impl<'g> Generator<'g> {
             notes.retain(|note| !matches!(note, Note::Failure(_)));
             inspect(&mut chart, &mut harvester);
         } else if harvester.is_studying {
- return generated;
- } else if is_covered && (limit.is_none() || !attempt.is_exact) {
+            return generated;
+        } else if is_covered && (limit.is_none() || !attempt.is_exact) {
             notes.extend(harvester.diagnose(&mut chart).into_iter().map(Note::Failure));
         }
         if let Some((grade, realizations)) = found {
@@ -263,7 +278,12 @@ impl<'g> Generator<'g> {
                 harvester.roots.iter().find(|root| root.tier == grade.tier && grade.tier > 0);
             notes.extend(root.map(|root| Note::WiderRoot(root.name.to_owned())));
             notes.extend((!is_full).then_some(Note::Relaxed(grade.strictness)));
-            notes.extend(harvester.reserve.as_ref().and_then(|reserve| reserve.note(grammar, &realizations[0])));
+            notes.extend(
+                harvester
+                    .reserve
+                    .as_ref()
+                    .and_then(|reserve| reserve.note(grammar, &realizations[0])),
+            );
             generated.realizations = realizations;
         } else if !search.strict
             && !attempt.is_exact
@@ -294,8 +314,12 @@ fn look_up<'a, 'g>(
             .as_ref()
             .is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()))
     };
-    let figures =
-        meaning.everything().iter().filter(|_| search.writes_as_given()).filter(is_figure).collect();
+    let figures = meaning
+        .everything()
+        .iter()
+        .filter(|_| search.writes_as_given())
+        .filter(is_figure)
+        .collect();
     lookup.add_generics(index, lookup.uncovered() | figures, search.writes_as_given());
     if search.guesses {
         notes.extend(lookup.guess_words(index, lookup.uncovered()));

@@ -81,7 +81,9 @@ impl Note {
     pub fn is_shortfall(&self) -> bool {
         matches!(
             self,
-            Self::Limit(_) | Self::Unblocked(_) | Self::Relaxed(_)
+            Self::Limit(_)
+                | Self::Unblocked(_)
+                | Self::Relaxed(_)
                 | Self::Joined { .. }
                 | Self::Failure(_)
                 | Self::Cycle(_)

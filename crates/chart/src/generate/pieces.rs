@@ -40,7 +40,13 @@ impl Harvester<'_, '_> {
         });
         chart.space.check.set_strictness(None);
         // The ranker has never seen most of what a failed search digs up, but the guide has.
-        let cost = |origin: &Origin| Some(chart.space.guide.as_ref()?.word_cost(if let Origin::Word(word) = origin { *word } else { return None }));
+        let cost = |origin: &Origin| {
+            Some(chart.space.guide.as_ref()?.word_cost(if let Origin::Word(word) = origin {
+                *word
+            } else {
+                return None;
+            }))
+        };
         let origins = chart.edges.iter().flat_map(|edge| &edge.origins);
         let bonuses = origins.filter_map(|origin| Some((origin.clone(), -cost(origin)?))).collect();
         let (mut covered, mut pieces): (Set, Vec<(Tree, Vec<_>, f32)>) = Default::default();

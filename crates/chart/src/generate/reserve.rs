@@ -23,17 +23,21 @@ pub(crate) struct Reserve {
 
 pub(super) fn add_reserve(chart: &mut SemanticChart, harvester: &mut Harvester, index: &mut Index) {
     let grammar = chart.engine.grammar;
-    let Lookup { mut entries, mut rules, .. } = Lookup::new(chart.engine, chart.space.meaning, index, Stock::Reserve);
+    let Lookup { mut entries, mut rules, .. } =
+        Lookup::new(chart.engine, chart.space.meaning, index, Stock::Reserve);
     let present: FxHashSet<_> = chart.words.iter().map(|word| (word.entry, word.sign)).collect();
     entries.retain(|used| !present.contains(&(used.entry, used.sign)));
     rules.retain(|used| !harvester.search.bans(grammar, Label::Rule(used.rule)));
     // An entry that a trigger called for, if only with a constraint, is nothing unusual.
     let triggered: FxHashSet<EntryId> = present.into_iter().map(|(entry, _)| entry).collect();
-    let unusual = entries.iter().map(|used| used.entry).filter(|entry| !triggered.contains(entry)).collect();
+    let unusual =
+        entries.iter().map(|used| used.entry).filter(|entry| !triggered.contains(entry)).collect();
     harvester.reserve = Some(Reserve { first_rule: chart.rules.len() as u32, entries: unusual });
     chart.space.guide.iter_mut().for_each(|guide| guide.add_rules(&rules));
     chart.add_rules(rules);
-    entries.into_iter().for_each(|used| chart.add_entry(used.entry, used.sign, used.whole, used.cover));
+    entries
+        .into_iter()
+        .for_each(|used| chart.add_entry(used.entry, used.sign, used.whole, used.cover));
 }
 
 impl Reserve {
@@ -41,19 +45,31 @@ impl Reserve {
         let uses = |origin: &Origin| match *origin {
             Origin::Rule(rule, _) => usize::from(rule >= self.first_rule),
             Origin::Word(word) => {
-                let is_reserve = |word: &&crate::chart::Word| word.from.map_or(self.entries.contains(&word.entry), |from| from.0 >= self.first_rule);
+                let is_reserve = |word: &&crate::chart::Word| {
+                    word.from.map_or(self.entries.contains(&word.entry), |from| {
+                        from.0 >= self.first_rule
+                    })
+                };
                 chart.history(word).filter(is_reserve).count()
             }
         };
         let origins = chart.edges.iter().flat_map(|edge| &edge.origins);
-        origins.map(|origin| (origin, uses(origin))).filter(|&(_, uses)| uses > 0).map(|(origin, uses)| (origin.clone(), -PENALTY * uses as f32)).collect()
+        origins
+            .map(|origin| (origin, uses(origin)))
+            .filter(|&(_, uses)| uses > 0)
+            .map(|(origin, uses)| (origin.clone(), -PENALTY * uses as f32))
+            .collect()
     }
 
     fn used<'g>(&self, grammar: &'g Grammar, realization: &Realization) -> Vec<&'g str> {
-        let nodes = realization.trees.iter().flat_map(|tree| &tree.nodes).filter(|node| match (&node.word, node.label) {
-            (Some((entry, _)), _) => self.entries.contains(entry),
-            (None, Label::Rule(rule)) => grammar.rules()[rule as usize].is_ignored_in_generation,
-            (None, Label::LexicalType(_)) => false,
+        let nodes = realization.trees.iter().flat_map(|tree| &tree.nodes).filter(|node| {
+            match (&node.word, node.label) {
+                (Some((entry, _)), _) => self.entries.contains(entry),
+                (None, Label::Rule(rule)) => {
+                    grammar.rules()[rule as usize].is_ignored_in_generation
+                }
+                (None, Label::LexicalType(_)) => false,
+            }
         });
         nodes.map(|node| node.name(grammar)).collect()
     }
@@ -67,11 +83,14 @@ impl Reserve {
         };
         let Some(first) = realizations.first().map(names) else { return };
         realizations.retain(|realization| names(realization) == first);
-        realizations.iter_mut().for_each(|realization| realization.score += PENALTY * first.len() as f32);
+        realizations
+            .iter_mut()
+            .for_each(|realization| realization.score += PENALTY * first.len() as f32);
     }
 
     pub(super) fn note(&self, grammar: &Grammar, realization: &Realization) -> Option<Note> {
-        let mut names: Vec<String> = self.used(grammar, realization).into_iter().map(String::from).collect();
+        let mut names: Vec<String> =
+            self.used(grammar, realization).into_iter().map(String::from).collect();
         names.sort_unstable();
         names.dedup();
         (!names.is_empty()).then_some(Note::Unblocked(names))

@@ -96,11 +96,21 @@ impl Space for SemanticSpace<'_> {
         let Some(search) = self.search else { return true };
         let is_respelled_name = || {
             let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-            let mut constants = word.cover.iter().filter_map(|relation| self.meaning.internal.relations[relation].constant.as_ref());
-            constants.next().is_some_and(|constant| word.form.starts_with(constant.as_str()) && letters(&word.form) > letters(constant))
+            let mut constants = word
+                .cover
+                .iter()
+                .filter_map(|relation| self.meaning.internal.relations[relation].constant.as_ref());
+            constants.next().is_some_and(|constant| {
+                word.form.starts_with(constant.as_str()) && letters(&word.form) > letters(constant)
+            })
         };
-        !(search.writes_as_given() && self.grammar.lexicon().entry(word.entry).is_generic() && is_respelled_name())
-            && !search.banned.iter().any(|pattern| names_word(self.grammar, pattern, word.entry, &word.form))
+        !(search.writes_as_given()
+            && self.grammar.lexicon().entry(word.entry).is_generic()
+            && is_respelled_name())
+            && !search
+                .banned
+                .iter()
+                .any(|pattern| names_word(self.grammar, pattern, word.entry, &word.form))
     }
 
     fn admits_whole(

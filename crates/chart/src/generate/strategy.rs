@@ -13,7 +13,10 @@ pub(super) const RESCUED_RESULTS: usize = 100;
 pub(super) type Found = Option<(Grade, Vec<Realization>)>;
 
 /// Fills the chart, and gives its best sentences and the limit that ended the search, if one did.
-pub(super) fn exhaust(chart: &mut SemanticChart, harvester: &mut Harvester) -> (Found, Option<Limit>) {
+pub(super) fn exhaust(
+    chart: &mut SemanticChart,
+    harvester: &mut Harvester,
+) -> (Found, Option<Limit>) {
     while chart.next_cost().is_some() {
         chart.step();
     }
@@ -46,12 +49,22 @@ impl Plan {
             true => Self {
                 likely: tune("LIKELY", 4.0) * breadth,
                 least: tune("LEAST", 300.0) as usize,
-                patience: [tune("SLACK", 3.0) * breadth, tune("PATIENCE", 3.0), tune("ROOTLESS", 10.0)],
+                patience: [
+                    tune("SLACK", 3.0) * breadth,
+                    tune("PATIENCE", 3.0),
+                    tune("ROOTLESS", 10.0),
+                ],
                 reserve: (most as f32 * tune("RESERVE", 0.25)) as usize,
                 most,
             },
             // Costs say little then, so a small input is searched in full.
-            false => Self { likely: f32::INFINITY, least: 5_000, patience: [3.0 * breadth, 5.0, 20.0], reserve: 5 * most, most: 10 * most },
+            false => Self {
+                likely: f32::INFINITY,
+                least: 5_000,
+                patience: [3.0 * breadth, 5.0, 20.0],
+                reserve: 5 * most,
+                most: 10 * most,
+            },
         }
     }
 
@@ -81,25 +94,31 @@ pub(super) fn prune(
         let is_due = cost.is_none() || effort >= due.min(plan.most);
         if is_due || is_rooted && effort >= earliest && cost > Some(plan.likely) {
             let is_last = is_due && reserve.is_none() || chart.budget.reached.is_some();
-            let found = harvester.best(chart, if is_last { harvester.loosest() } else { Strictness::Full });
+            let found =
+                harvester.best(chart, if is_last { harvester.loosest() } else { Strictness::Full });
             if is_last || found.as_ref().is_some_and(|(grade, _)| is_due || grade.tier == 0) {
-                let ran_out = (found.is_none() && is_covered && cost.is_some()).then_some(Limit::Effort);
+                let ran_out =
+                    (found.is_none() && is_covered && cost.is_some()).then_some(Limit::Effort);
                 let cut = harvester.reached.filter(|&limit| limit != Limit::Effort);
                 return (found, chart.budget.reached.or(cut).or(ran_out));
             }
             earliest = effort + effort / 2;
             if let Some(reserve) = reserve.take_if(|_| is_due) {
                 reserve(chart, harvester);
-                due = if examined == 0 { plan.most } else { plan.after(effort, 1) + 4 * plan.least };
+                due =
+                    if examined == 0 { plan.most } else { plan.after(effort, 1) + 4 * plan.least };
             }
         }
         let edges = chart.edges.len();
         chart.step();
-        while let Some(&edge) = chart.covering(everything).get(examined).filter(|_| chart.edges.len() > edges) {
+        while let Some(&edge) =
+            chart.covering(everything).get(examined).filter(|_| chart.edges.len() > edges)
+        {
             let tiers = harvester.tiers(chart.engine, chart.edges[edge as usize].sign);
             is_rooted |= tiers & 1 == 1;
             let patience = if tiers == 0 { 2 } else { usize::from(tiers & 1 == 0) };
-            let allowance = plan.after(chart.counts.effort(), patience) + if reserve.is_none() { 4 * plan.least } else { 0 };
+            let allowance = plan.after(chart.counts.effort(), patience)
+                + if reserve.is_none() { 4 * plan.least } else { 0 };
             due = due.min(allowance);
             examined += 1;
         }

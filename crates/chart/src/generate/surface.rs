@@ -84,8 +84,11 @@ fn join_words<'a>(words: impl Iterator<Item = &'a str>) -> String {
     let mut sentence = String::new();
     let (mut is_open, mut in_quotes) = (true, false);
     for word in words {
-        let opens = matches!(word, "(" | "[" | "{" | "“" | "‘" | "$" | "£" | "€" | "#") || word == "\"" && !in_quotes;
-        let closes = word.chars().all(|mark| ".,;:!?)]}”".contains(mark)) || word.starts_with(['’', '%']) || word == "\"" && in_quotes;
+        let opens = matches!(word, "(" | "[" | "{" | "“" | "‘" | "$" | "£" | "€" | "#")
+            || word == "\"" && !in_quotes;
+        let closes = word.chars().all(|mark| ".,;:!?)]}”".contains(mark))
+            || word.starts_with(['’', '%'])
+            || word == "\"" && in_quotes;
         in_quotes ^= word == "\"";
         sentence.extend((!is_open && !closes).then_some(' '));
         sentence.push_str(word);

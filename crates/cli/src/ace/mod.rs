@@ -16,8 +16,8 @@ use locute::files::{Stored, open_text};
 use locute::grammar::Grammar;
 use locute::mrs::Mrs;
 use locute::{
-    Answer, Generator, Realization, Session, Status, Transfer, TransferSession, Transferer,
-    map_in_order,
+    Answer, Generator, ParseSession, Parser, Reading, Realization, Session, Status, Transfer,
+    TransferSession, Transferer, map_in_order,
 };
 
 pub(crate) use self::flags::Flags;
@@ -100,17 +100,41 @@ impl Flags {
 
     fn parse(
         &self,
-        _grammar: Arc<Grammar>,
+        grammar: Arc<Grammar>,
         source: impl BufRead + Send,
     ) -> anyhow::Result<ExitCode> {
-        let _ = (
+        let (parser, search) =
+            (Parser::open(grammar.clone(), self.maxent.as_deref())?, self.search());
+        parser.check(&search)?;
+        let work = |session: &mut ParseSession, sentence: &String| {
+            let parsed = match self.max_words {
+                _ if self.reads_tokens => session.search_yy(sentence, &search),
+                Some(most) if sentence.split_whitespace().count() > most => {
+                    return Err(format!("this has more than {most} words"));
+                }
+                _ => session.search(sentence, &search),
+            };
+            let counts = parsed.counts;
+            let item = |reading: Reading| {
+                let mut derivation = reading.derivation(&grammar);
+                derivation.root.take_if(|_| !self.rooted_derivations);
+                Item {
+                    tree: self.wants_labels().then(|| session.labelled_tree(&reading)),
+                    derivation: derivation.to_string(),
+                    score: reading.score,
+                    mrs: Arc::unwrap_or_clone(reading.mrs),
+                    surface: String::new(),
+                }
+            };
+            Ok(Reply { counts, ..Reply::without_search(Answer::from(parsed).map(item)) })
+        };
+        self.serve(
+            "parsed",
             inputs::sentences(source),
-            Reply::parse,
-            self.reads_tokens,
-            self.max_words,
-            self.rooted_derivations,
-        );
-        anyhow::bail!("parsing is not available")
+            || parser.session(),
+            work,
+            |sentence, reply| reply.parse(sentence, self),
+        )
     }
 
     fn transfer(
@@ -136,8 +160,12 @@ impl Flags {
         )
     }
 
+    fn wants_labels(&self) -> bool {
+        self.report_labels && self.tsdb_stdout
+    }
+
     fn labelled_tree(&self, replayer: &mut Replayer, derivation: &str) -> Option<String> {
-        (self.report_labels && self.tsdb_stdout).then_some(())?;
+        self.wants_labels().then_some(())?;
         replayer.labelled_tree(&derivation.parse().ok()?).ok()
     }
 

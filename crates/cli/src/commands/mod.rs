@@ -12,6 +12,7 @@ mod info;
 mod judge;
 mod lm;
 mod merge;
+mod paraphrase;
 mod parse;
 mod parse_treebank;
 mod realize;
@@ -40,6 +41,7 @@ pub(crate) enum Command {
     Info(info::Info),
     Completions(completions::Completions),
     Parse(parse::Parse),
+    Paraphrase(paraphrase::Paraphrase),
     Compile(compile::Compile),
     Replay(replay::Replay),
     Treebank(treebank::Treebank),
@@ -71,6 +73,7 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Parse(command) => command.run(),
+            Self::Paraphrase(command) => command.run(),
             Self::Compile(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Treebank(command) => command.run(),

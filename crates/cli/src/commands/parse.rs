@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::answers::{Printable, Printer, Style};
 use crate::grammar_options::{GeneratorOptions, SearchOptions};
-use crate::options::{Format, Threads};
+use crate::options::{Format, Sharding, Threads};
 use crate::sentences::{self, Sentence};
 
 const DERIVATION: &str = "derivation";
@@ -42,7 +42,7 @@ pub(crate) struct Parse {
     #[arg(value_parser = PossibleValuesParser::new(mrs::Format::ALL.map(mrs::Format::name).into_iter().chain([DERIVATION, TREE])))]
     to: String,
     /// Write a new profile in place of printing
-    #[arg(short, long, value_name = "PROFILE", conflicts_with_all = ["to", "format"])]
+    #[arg(short, long, value_name = "PROFILE", conflicts_with_all = ["to", "format", "shard"])]
     output: Option<PathBuf>,
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
@@ -52,6 +52,8 @@ pub(crate) struct Parse {
     statistics: bool,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    sharding: Sharding,
     #[command(flatten)]
     search: SearchOptions,
 }
@@ -99,10 +101,28 @@ impl Parse {
                 shown
             }
         };
-        let mut printer = Printer::default();
+        let shard = self.sharding.shard.unwrap_or_default();
+        let job = (
+            grammar.fingerprint(),
+            &self.parser.model,
+            &search,
+            self.format,
+            &self.to,
+            &self.files,
+        );
+        let mut printer = Printer::new(self.sharding.shard.map(|shard| shard.label(&job)))?;
+        printer.show_progress(&self.files, move |files| {
+            Some(shard.select(sentences::read(files).ok()?).count())
+        });
         let deliver = |(id, _): Sentence, answer| printer.print(style, id, answer);
-        map_in_order(inputs, self.threads.count(), || parser.session(), work, deliver)?;
-        Ok(printer.exit_code())
+        map_in_order(
+            shard.select(inputs),
+            self.threads.count(),
+            || parser.session(),
+            work,
+            deliver,
+        )?;
+        Ok(printer.finish()?)
     }
 
     fn show(
@@ -126,13 +146,7 @@ impl Parse {
         };
         let results = results.into_iter().map(write).collect();
         let value = |(reading, text): &(Reading, String)| {
-            let words: Vec<&str> = reading.tree.words().map(|(_, form)| form.as_str()).collect();
-            let mut value = json!({
-                "surface": words.join(" "),
-                "score": reading.score,
-                "derivation": reading.derivation(grammar).to_string(),
-                "mrs": reading.mrs.to_string(),
-            });
+            let mut value = locute::reading_json(grammar, reading);
             if self.to != mrs::Format::SimpleMrs.name() {
                 value[&self.to] = json!(text);
             }

@@ -264,7 +264,11 @@ impl MrsRule {
     /// What a match binds to the variables that the triggered entry depends on.
     pub fn trigger_variables(&self, found: &Match) -> SmallVec<[Option<Var>; 8]> {
         let positions = self.trigger_constraint.iter().flat_map(|constraint| &constraint.variables);
-        positions.zip(&found.variables).filter(|(position, _)| position.is_some()).map(|(_, var)| *var).collect()
+        positions
+            .zip(&found.variables)
+            .filter(|(position, _)| position.is_some())
+            .map(|(_, var)| *var)
+            .collect()
     }
 }
 

@@ -102,7 +102,10 @@ impl Cell {
         const MASK: u32 = FIRST | ((1 << Cell::TAG_BITS) - 1);
         // A mask for each block lets the compiler test many cells at once.
         for (block, cells) in structure.chunks(32).enumerate() {
-            let mut hits = cells.iter().enumerate().fold(0u32, |hits, (at, cell)| hits | u32::from(cell.0 & MASK == FIRST) << at);
+            let mut hits = cells
+                .iter()
+                .enumerate()
+                .fold(0u32, |hits, (at, cell)| hits | u32::from(cell.0 & MASK == FIRST) << at);
             while hits != 0 {
                 let at = hits.trailing_zeros() as usize;
                 found((cells[at].ty().0 - Type::FIRST_SKOLEM) as usize, 32 * block + at);

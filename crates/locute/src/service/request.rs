@@ -11,6 +11,10 @@ use crate::{Error, Result, Search};
 pub enum Task {
     /// A meaning in any notation gives sentences.
     Generate,
+    /// A sentence gives readings.
+    Parse,
+    /// A sentence gives other sentences, or translations.
+    Paraphrase,
     /// An unordered tree in CoNLL-U gives sentences.
     Realize,
     /// A meaning gives meanings.
@@ -22,6 +26,8 @@ impl Task {
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "generate" => Self::Generate,
+            "parse" => Self::Parse,
+            "paraphrase" => Self::Paraphrase,
             "realize" => Self::Realize,
             "transfer" => Self::Transfer,
             _ => return None,
@@ -59,6 +65,10 @@ pub struct Options {
     pub require: Vec<String>,
     /// Separate all tokens of a realized tree by spaces.
     pub tokens: bool,
+    /// Prefer paraphrases that are unlike the input and each other.
+    pub varied: bool,
+    /// Allow a paraphrase with the input's own words.
+    pub allow_same: bool,
     /// Add each result's `probability`, `drawing`, `graph` and `features`, and the input's `graph`.
     pub details: bool,
     /// Add `training`: data for `locute train` in which this sentence is the best result.

@@ -11,7 +11,10 @@ use serde_json::{Map, Value, json};
 use super::queue::{Job, Queue};
 use super::resources::Loaded;
 use super::{Task, details};
-use crate::{Answer, Session, Status, TransferSession, draw, realization_json};
+use crate::paraphrase::{ParaphraseSession, Wish};
+use crate::{
+    Answer, ParseSession, Session, Status, TransferSession, draw, reading_json, realization_json,
+};
 
 const PREPARED: &str = "a job is queued only when what it needs is open";
 
@@ -30,11 +33,14 @@ struct Reply {
 struct Worker<'l> {
     loaded: &'l Loaded,
     generator: Option<Session<'l>>,
+    parser: Option<ParseSession<'l>>,
+    paraphraser: Option<ParaphraseSession<'l>>,
     transferer: Option<TransferSession<'l>>,
 }
 
 pub(super) fn serve(loaded: &Loaded, queue: &Queue) {
-    let fresh = || Worker { loaded, generator: None, transferer: None };
+    let fresh =
+        || Worker { loaded, generator: None, parser: None, paraphraser: None, transferer: None };
     let mut worker = fresh();
     while let Some((job, index)) = queue.next() {
         let mut extras = Extras::new();
@@ -84,6 +90,23 @@ impl Worker<'_> {
     ) -> Result<Answer<Value>, String> {
         match job.task {
             Task::Generate => Ok(self.generate(job, &meaning(job, input, extras)?, extras)),
+            Task::Parse => {
+                let parser = self.loaded.parser().expect(PREPARED);
+                let answer =
+                    self.parser.get_or_insert_with(|| parser.session()).parse(input, &job.search);
+                Ok(answer.map(|reading| reading_json(parser.grammar(), &reading)))
+            }
+            Task::Paraphrase => {
+                let open = || self.loaded.paraphraser().expect(PREPARED).session();
+                let wish = Wish {
+                    is_varied: job.options.varied,
+                    allows_same: job.options.allow_same,
+                    ..Wish::default()
+                };
+                let answer =
+                    self.paraphraser.get_or_insert_with(open).paraphrase(input, &job.search, wish);
+                Ok(answer.map(|result| result.to_json()))
+            }
             Task::Realize => self.realize(job, input, extras),
             Task::Transfer => {
                 let open = || self.loaded.transferer().expect(PREPARED).session();

@@ -89,7 +89,9 @@ impl Symbols {
         let mut paths = Paths::default();
         let mut add = |names: &[&str], ending: &str, reading: fn(u64) -> Reading| {
             for (name, number) in names.iter().zip(0..) {
-                types.path(&format!("{name} {ending}")).inspect(|path| *paths.entry(path) = Some(reading(1 << number)));
+                types
+                    .path(&format!("{name} {ending}"))
+                    .inspect(|path| *paths.entry(path) = Some(reading(1 << number)));
             }
         };
         add(&CATEGORY_PATHS, "", Reading::Category);
@@ -337,7 +339,9 @@ impl<'m> SearchGuide<'m> {
         let symbols = self.symbols;
         (summary.category, summary.valence, summary.gaps) = (0, 0, 0);
         symbols.paths.read(sign, &mut |reading, ty| match *reading {
-            Some(Reading::Category(path)) => summary.category ^= fold(path, symbols.types.get(ty.index()).copied().unwrap_or(0)),
+            Some(Reading::Category(path)) => {
+                summary.category ^= fold(path, symbols.types.get(ty.index()).copied().unwrap_or(0))
+            }
             Some(Reading::Valence(bit)) => summary.valence |= bit,
             Some(Reading::Gap(bit)) => summary.gaps |= bit,
             None => {}
@@ -365,12 +369,13 @@ impl Guide for SearchGuide<'_> {
             }
             _ => None,
         };
-let adds_edge = match step {
+        let adds_edge = match step {
             Step::Start { rule, .. } => self.definition(rule).arity == 1,
             _ => matches!(step, Step::Extend { .. }),
         };
         let crowding = if adds_edge { self.crowding(&made) } else { 0.0 };
-        (made.cost + crowding) * self
+        (made.cost + crowding)
+            * self
                 .oracle
                 .as_ref()
                 .map_or(1.0, |oracle| oracle.discount(step, rule, made.ends[0], made.likeness))
@@ -441,7 +446,8 @@ let adds_edge = match step {
         }
         if let Some(sign) = new_edge {
             self.read_sign(&mut summary, sign);
-            self.graph.frontier(summary.cover, summary.head).edges += u32::from(matches!(origin, Origin::Rule(..)));
+            self.graph.frontier(summary.cover, summary.head).edges +=
+                u32::from(matches!(origin, Origin::Rule(..)));
             self.edges.push(summary);
         }
     }

@@ -272,16 +272,24 @@ impl Reader<'_> {
         self.heap.view(constraint).is_spelled_out().then_some(())?;
         let position = |node| self.heap.view(node).position(self.heap.cells());
         let mut inside = Vec::new();
-        self.heap.view(constraint).walk(&mut Vec::new(), &mut |_, node| inside.extend(node.position(self.heap.cells())));
+        self.heap
+            .view(constraint)
+            .walk(&mut Vec::new(), &mut |_, node| inside.extend(node.position(self.heap.cells())));
         let matters = |node| {
             let mut is_shared = false;
-            self.heap.view(node).walk(&mut Vec::new(), &mut |_, part| is_shared |= part.position(self.heap.cells()).is_some_and(|at| inside.contains(&at)));
+            self.heap.view(node).walk(&mut Vec::new(), &mut |_, part| {
+                is_shared |= part.position(self.heap.cells()).is_some_and(|at| inside.contains(&at))
+            });
             is_shared
         };
         let compiled = TriggerConstraint {
             structure: structures.len() as u32,
             position: position(constraint)?,
-            variables: self.variable_nodes.iter().map(|&node| position(node).filter(|_| matters(node))).collect(),
+            variables: self
+                .variable_nodes
+                .iter()
+                .map(|&node| position(node).filter(|_| matters(node)))
+                .collect(),
         };
         structures.push(self.heap.cells().to_vec());
         Some(compiled)
