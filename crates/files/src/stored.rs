@@ -111,10 +111,25 @@ impl StoredWriter {
     }
 }
 
+/// Includes a stored file in the program, aligned as [`Stored::within`] needs it.
+#[macro_export]
+macro_rules! embedded {
+    ($path:expr) => {{
+        #[repr(C, align(64))]
+        struct Aligned<Bytes: ?Sized>(Bytes);
+        static FILE: &Aligned<[u8]> = &Aligned(*include_bytes!($path));
+        &FILE.0
+    }};
+}
+
+fn mapped(map: memmap2::Mmap) -> Table<u8> {
+    Table::within(Arc::new(map), |map| Some(&map[..])).expect("the whole is there")
+}
+
 /// A stored file whose kind, version, length and checksum have been verified.
 pub struct Stored {
     path: PathBuf,
-    map: Arc<memmap2::Mmap>,
+    map: Arc<Table<u8>>,
     header: Header,
     directory: Directory,
 }
@@ -126,7 +141,7 @@ impl Stored {
         // SAFETY: Locute replaces stored files by renaming and never writes into one, so a mapped
         // file stays as it was verified.
         let map = unsafe { memmap2::Mmap::map(&file) }.map_err(Error::at(path))?;
-        Self::verify(path, map, format)
+        Self::verify(path, mapped(map), format, true)
     }
 
     /// Opens a file that is held in memory, such as a built-in model; `name` is for messages.
@@ -134,7 +149,16 @@ impl Stored {
         let path = Path::new(name);
         let mut aligned = memmap2::MmapMut::map_anon(bytes.len()).map_err(Error::at(path))?;
         aligned.copy_from_slice(bytes);
-        Self::verify(path, aligned.make_read_only().map_err(Error::at(path))?, format)
+        Self::verify(path, mapped(aligned.make_read_only().map_err(Error::at(path))?), format, true)
+    }
+
+    /// Opens a section of another stored file, or bytes that are [`embedded`](crate::embedded). These
+    /// are known to be whole, so they are neither copied nor read through.
+    pub fn within(name: &str, bytes: Table<u8>, format: Format) -> Result<Self> {
+        match bytes.as_ptr().addr().is_multiple_of(ALIGNMENT) {
+            true => Self::verify(Path::new(name), bytes, format, false),
+            false => Self::from_bytes(name, &bytes, format),
+        }
     }
 
     /// The kind of the stored file at `path`, or `None` if it is something else or unreadable.
@@ -146,7 +170,7 @@ impl Stored {
         Some(Header::of(&start)?.kind())
     }
 
-    fn verify(path: &Path, map: memmap2::Mmap, format: Format) -> Result<Self> {
+    fn verify(path: &Path, map: Table<u8>, format: Format, is_summed: bool) -> Result<Self> {
         let refuse = |problem| Error::Refused { path: path.to_owned(), problem };
         let Format { kind, version } = format;
         let header = Header::of(&map).ok_or_else(|| refuse(format!("not a Locute {kind}")))?;
@@ -164,7 +188,7 @@ impl Stored {
             return Err(refuse(format!("this {kind} has {found} of its {expected} bytes")));
         }
         let directory = Some(&map[..])
-            .filter(|bytes| xxh3_64(&bytes[size_of::<Header>()..]) == header.checksum)
+            .filter(|bytes| !is_summed || xxh3_64(&bytes[size_of::<Header>()..]) == header.checksum)
             .and_then(|bytes| postcard::from_bytes(bytes.get(header.directory as usize..)?).ok())
             .ok_or_else(|| refuse(format!("this {kind} is damaged: its checksum is wrong")))?;
         Ok(Self { path: path.to_owned(), map: Arc::new(map), header, directory })

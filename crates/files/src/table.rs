@@ -26,6 +26,13 @@ impl<T> Table<T> {
     }
 }
 
+impl<T: Sync> Table<T> {
+    /// The items of a constant, uncopied.
+    pub fn of_static(items: &'static [T]) -> Self {
+        Self { items: NonNull::from(items), _owner: Arc::new(()) }
+    }
+}
+
 impl<T> Deref for Table<T> {
     type Target = [T];
 

@@ -10,7 +10,7 @@ pub enum Error {
     /// A model could not be read or trained.
     #[error(transparent)]
     Model(#[from] locute_rank::Error),
-    /// A language model could not be read.
+    /// A language model could not be read or trained.
     #[error(transparent)]
     LanguageModel(#[from] locute_lm::Error),
     /// A model for dependency trees could not be read.

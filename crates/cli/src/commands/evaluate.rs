@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use locute::RealizationRanker;
 use locute::metrics::Metric;
 use locute::rank::{Breakdown, Measures, Ranker, formats};
 
@@ -56,6 +57,9 @@ impl Evaluate {
     fn evaluate_ranker(&self) -> anyhow::Result<()> {
         let ranker = Ranker::open(self.model.as_ref().context("name the ranker with --model")?)?;
         let mut lists = formats::read(&self.data)?;
+        if let Ranker::Linear(model) = &ranker {
+            RealizationRanker::check_lists(model, &lists)?;
+        }
         if let Some(metric) = self.grade {
             lists = lists.graded_by(metric)?;
         }

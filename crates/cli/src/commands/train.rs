@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use locute::RealizationRanker;
 use locute::files::refuse_overwrite;
-use locute::rank::{Learner, Training, formats};
+use locute::rank::{Learner, Ranker, Training, formats};
 
 use crate::options::Threads;
 use crate::trees::{TreeTraining, are_trees};
@@ -85,9 +86,12 @@ impl Train {
             }
         }
         let mut ranker = trained.ranker(!self.no_names);
-        let metadata = &mut ranker.extras_mut().metadata;
         let variance = Some(trained.variance).filter(|&variance| variance > 0.0);
         let used = Training { variance, target: trained.target, ..self.training };
+        if let Ranker::Linear(model) = &mut ranker {
+            RealizationRanker::add_first_pass(model, &lists, &used)?;
+        }
+        let metadata = &mut ranker.extras_mut().metadata;
         metadata.insert("training".into(), serde_json::to_string(&used)?);
         metadata.extend(self.metadata);
         Ok(ranker.save(&self.output)?)

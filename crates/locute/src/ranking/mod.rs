@@ -1,31 +1,47 @@
 //! Ranks realizations: local features in the forest, and all features on the best trees.
 
+mod experts;
 mod features;
+mod registers;
 mod steps;
 
 use std::sync::Arc;
 
 use locute_chart::{Generated, Label, LocalScorer, Realization, StepModel};
+use locute_files::{Table, embedded};
 use locute_grammar::{EntryId, Grammar};
 use locute_mrs::Mrs;
-use locute_rank::{Contribution, Model};
+use locute_rank::{CandidateLists, Contribution, Extras, Learner, Model, Training};
+use rustc_hash::FxHashSet;
 
-pub(crate) use self::features::Extractor;
+pub(crate) use self::experts::Experts;
+pub use self::features::Features;
+pub(crate) use self::features::{Extractor, FirstPass, Labels, Template};
+pub(crate) use self::registers::Registers;
 pub(crate) use self::steps::{STEPS, StepLearner, StepWeights};
 use crate::{Error, Result};
 
-/// The metadata that names the grammar which a model was trained for.
+/// The metadata that names the grammar which a model was trained for, and that grammar's rules.
 pub(crate) const GRAMMAR: &str = "grammar";
+const RULES: &str = "rules";
+/// The metadata with the templates that were drawn. Its number changes with what they mean.
+const FEATURES: &str = "realization features 1";
+/// The attachment with the model that scores the forest.
+const FIRST_PASS: &str = "first pass";
+/// Each ancestor multiplies the states of the forest's search.
+const FIRST_PASS_ANCESTORS: usize = 2;
 /// How many of the forest's best sentences the features that are not local choose among.
 const CANDIDATES: usize = 32;
 
 /// The models that Locute ships, by the version of the grammar that each is for.
-const SHIPPED: &[(&str, &[u8])] = &[];
+static SHIPPED: &[(&str, &[u8])] =
+    &[("Locute English (1)", embedded!("../../models/english.model"))];
 
 /// The model for a grammar when the user names none.
 pub(crate) fn default_model(grammar: &Grammar) -> Result<Option<Model>> {
-    if let Some((name, bytes)) = SHIPPED.iter().find(|(version, _)| *version == grammar.version()) {
-        return Ok(Some(Model::from_bytes(&format!("the model for {name}"), bytes)?));
+    if let Some(&(name, bytes)) = SHIPPED.iter().find(|(version, _)| *version == grammar.version())
+    {
+        return Ok(Some(Model::within(&format!("the model for {name}"), Table::of_static(bytes))?));
     }
     Ok(grammar
         .attached_model()
@@ -33,30 +49,97 @@ pub(crate) fn default_model(grammar: &Grammar) -> Result<Option<Model>> {
         .transpose()?)
 }
 
+/// Says which grammar and features some lists have, and so the model that is trained on them.
+pub(crate) fn describe(extras: &mut Extras, grammar: &Grammar, features: Features) {
+    let rules: Vec<&str> = grammar.rules().iter().map(|rule| rule.name.as_str()).collect();
+    extras.metadata.extend([
+        (GRAMMAR.to_owned(), grammar.version().to_owned()),
+        (RULES.to_owned(), rules.join(" ")),
+        (FEATURES.to_owned(), features.to_string()),
+    ]);
+}
+
+/// The features that [`describe`] recorded.
+pub(crate) fn described_features(extras: &Extras) -> Option<Features> {
+    extras.metadata.get(FEATURES)?.parse().ok()
+}
+
+/// Fails if a model was trained for a grammar of another name, or with mostly other rules.
+pub(crate) fn check_grammar(model: &Model, grammar: &Grammar) -> Result<()> {
+    // A version often ends in the date of its build, which says nothing of its rules.
+    let name = |version: &str| version.split('(').next().unwrap_or_default().trim().to_owned();
+    let known: FxHashSet<&str> = grammar.rules().iter().map(|rule| rule.name.as_str()).collect();
+    let rules = model.metadata(RULES).unwrap_or_default().split_whitespace();
+    let fits = 2 * rules.clone().filter(|rule| known.contains(rule)).count() >= rules.count();
+    match model.metadata(GRAMMAR) {
+        Some(own) if name(own) != name(grammar.version()) || !fits => {
+            Err(Error::Unusable(format!(
+                "this model was trained for the grammar \"{own}\", not \"{}\"",
+                grammar.version()
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A model, ready to score one grammar's trees.
 pub struct RealizationRanker {
     model: Model,
+    first_pass: FirstPass,
     extractor: Extractor,
     steps: Option<StepWeights>,
 }
 
 impl RealizationRanker {
     pub(crate) fn new(grammar: Arc<Grammar>, model: Model) -> Result<Self> {
-        // A version often ends in the date of its build, which says nothing of its rules.
-        let name = |version: &str| version.split('(').next().unwrap_or_default().trim().to_owned();
-        let extractor = Extractor::for_model(grammar.clone(), &model)?;
-        if let Some(own) = model
-            .metadata(GRAMMAR)
-            .filter(|own| name(own) != name(grammar.version()) || !extractor.fits(&model))
-        {
-            return Err(Error::Unusable(format!(
-                "this model was trained for the grammar \"{own}\", not \"{}\"",
-                grammar.version()
-            )));
-        }
+        check_grammar(&model, &grammar)?;
+        let labels = Arc::new(Labels::new(grammar));
+        let first_pass = match model.attachment(FIRST_PASS) {
+            Some(bytes) => Model::within(FIRST_PASS, bytes.clone())?,
+            None => model.clone(),
+        };
         let steps =
             model.attachment(STEPS).map(|bytes| StepWeights::new(bytes.clone())).transpose()?;
-        Ok(Self { model, extractor, steps })
+        Ok(Self {
+            first_pass: FirstPass::new(labels.clone(), first_pass),
+            extractor: Extractor::for_model(labels, &model)?,
+            model,
+            steps,
+        })
+    }
+
+    /// Trains the weights that score the forest, and attaches them to a `model` of the same `lists`.
+    ///
+    /// The local weights of a model that has other features too are poor by themselves. If the
+    /// lists are no generation treebank, or the model is all local, this does nothing.
+    pub fn add_first_pass(
+        model: &mut Model,
+        lists: &CandidateLists,
+        training: &Training,
+    ) -> Result<()> {
+        let only = Features::local_prefixes(model, FIRST_PASS_ANCESTORS);
+        let is_needed =
+            described_features(&lists.extras).is_some() && !Features::of(model).is_local();
+        if is_needed && !only.is_empty() && training.learner != Learner::None {
+            let training = Training { only, base: None, ..training.clone() };
+            let mut first_pass = training.train(lists)?.model();
+            first_pass.extras = Extras::default();
+            let bytes = first_pass.finish().without_names().to_bytes();
+            model.extras.attachments.insert(FIRST_PASS.to_owned(), bytes.into());
+        }
+        Ok(())
+    }
+
+    /// Fails if a model has features from a language model or the like, and a treebank's `lists`
+    /// were drawn without that very one. Its scores of them would not be those that it generates by.
+    pub fn check_lists(model: &Model, lists: &CandidateLists) -> Result<()> {
+        let is_treebank = described_features(&lists.extras).is_some();
+        match Experts::missing(&model.extras, &lists.extras).filter(|_| is_treebank) {
+            None => Ok(()),
+            Some(name) => Err(Error::Unusable(format!(
+                "the treebank's features were drawn without this ranker's {name}; draw them again with `locute treebank -g GRAMMAR --like MODEL -o DIR`"
+            ))),
+        }
     }
 
     /// The model.
@@ -78,9 +161,10 @@ impl RealizationRanker {
 
     /// Scores each realization with all features, and puts the best first.
     pub(crate) fn rerank(&self, generated: &mut Generated) {
+        let extraction = self.extractor.for_input(&generated.input);
         for realization in &mut generated.realizations {
             let mut scorer = self.model.scorer();
-            self.extractor.extract(&generated.input, realization, &mut scorer);
+            extraction.extract(realization, &mut scorer);
             realization.score = scorer.score() as f32;
         }
         generated.realizations.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -89,25 +173,21 @@ impl RealizationRanker {
     /// What each feature adds to a realization's score; `input` is [`Generated::input`].
     pub fn explain(&self, input: &Mrs, realization: &Realization) -> Vec<Contribution> {
         let mut explainer = self.model.explainer();
-        self.extractor.extract(input, realization, &mut explainer);
+        self.extractor.for_input(input).extract(realization, &mut explainer);
         explainer.contributions()
     }
 }
 
 impl LocalScorer for RealizationRanker {
     fn ancestors(&self) -> Option<usize> {
-        Some(self.extractor.ancestors())
+        self.first_pass.ancestors()
     }
 
     fn rule(&self, ancestors: &[Label], mother: Label, daughters: &[Label]) -> f32 {
-        let mut scorer = self.model.scorer();
-        self.extractor.rule(ancestors, mother, daughters, &mut scorer);
-        scorer.score() as f32
+        self.first_pass.rule(ancestors, mother, daughters)
     }
 
     fn word(&self, ancestors: &[Label], entry: EntryId, form: &str) -> f32 {
-        let mut scorer = self.model.scorer();
-        self.extractor.word(ancestors, entry, form, &mut scorer);
-        scorer.score() as f32
+        self.first_pass.word(ancestors, entry, form)
     }
 }

@@ -1,10 +1,12 @@
 //! What a person who looks at the results wants beside them.
 
+use std::sync::Arc;
+
 use locute_chart::Generated;
 use locute_rank::{ItemBuilder, ItemInfo, ListsBuilder, formats};
 use serde_json::Value;
 
-use crate::ranking::Extractor;
+use crate::ranking::{Experts, Extractor, Features, Labels};
 use crate::{Generator, draw, probabilities};
 
 /// Adds to each result its probability, and drawings of the derivation and the meaning that it has.
@@ -23,11 +25,12 @@ pub(super) fn add_to_all(results: &mut [Value]) {
 
 /// A line of candidates for `locute train`, if `best` is one of several.
 pub(super) fn training(generator: &Generator, generated: &Generated, best: &str) -> Option<String> {
-    let (extractor, mut item) =
-        (Extractor::new(generator.grammar().clone()), ItemBuilder::default());
+    let labels = Arc::new(Labels::new(generator.grammar().clone()));
+    let extractor = Extractor::new(labels, Features::default(), Experts::default());
+    let (extraction, mut item) = (extractor.for_input(&generated.input), ItemBuilder::default());
     for candidate in &generated.realizations {
         item.candidate(&candidate.surface, f32::from(candidate.surface == best));
-        extractor.extract(&generated.input, candidate, &mut item);
+        extraction.extract(candidate, &mut item);
     }
     let mut lists = ListsBuilder::default();
     lists.push(&item.finish(ItemInfo {

@@ -1,10 +1,12 @@
 //! Says which candidates match the original (thesis 5.3.2).
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use locute_chart::Tree;
 use locute_grammar::Grammar;
 use locute_tsdb::Node;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::part::Item;
 
@@ -12,13 +14,13 @@ use super::part::Item;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Labelling {
-    /// The same words in the same order; case and punctuation aside
+    /// The text nearest to the original's, case and punctuation included
     #[default]
+    Text,
+    /// The same words in the same order; case and punctuation aside
     Words,
     /// The same entries and rules in the same tree; punctuation aside
     Derivation,
-    /// The text nearest to the original's, case and punctuation included
-    Text,
 }
 
 /// Groups of entries, or of rules, that count as the same.
@@ -70,22 +72,49 @@ fn tokens(text: &str) -> Vec<&str> {
         .collect()
 }
 
-/// How many edits lie between two texts. Words count most, then marks, then case.
+/// A text as hashes: of its words in lower case, of those and its marks, and of all that stands
+/// between spaces, as written.
+struct Views([Vec<u64>; 3]);
+
+impl Views {
+    /// What an edit costs in each.
+    const COSTS: [f64; 3] = [1.0, 1.0 / 4.0, 1.0 / 16.0];
+
+    fn of(text: &str) -> Self {
+        let (hash, lower) = (|token: &str| xxh3_64(token.as_bytes()), text.to_lowercase());
+        let with_marks = tokens(&lower);
+        let words = with_marks.iter().filter(|token| token.starts_with(char::is_alphanumeric));
+        Self([
+            words.copied().map(hash).collect(),
+            with_marks.into_iter().map(hash).collect(),
+            text.split_whitespace().map(hash).collect(),
+        ])
+    }
+
+    fn distance(&self, other: &Self) -> f64 {
+        let views = self.0.iter().zip(&other.0).zip(Self::COSTS);
+        views.map(|((a, b), cost)| cost * edits(a, b) as f64).sum()
+    }
+}
+
+fn edits(a: &[u64], b: &[u64]) -> usize {
+    // Most of a candidate is like the original, and equal ends cost nothing.
+    let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    strsim::generic_levenshtein(&a[..a.len() - end].to_vec(), &b[..b.len() - end].to_vec())
+}
+
+/// How many edits lie between two texts. Words count most, then marks, then case and spacing.
 pub(super) fn distance(text: &str, original: &str) -> f64 {
-    let edits =
-        |a: &[&str], b: &[&str]| strsim::generic_levenshtein(&a.to_vec(), &b.to_vec()) as f64;
-    let (lower, lower_original) = (text.to_lowercase(), original.to_lowercase());
-    let [with_marks, original_marks] = [&lower, &lower_original].map(|text| tokens(text));
-    let [words, original_words] = [&with_marks, &original_marks].map(|tokens| {
-        tokens
-            .iter()
-            .copied()
-            .filter(|token| token.starts_with(char::is_alphanumeric))
-            .collect::<Vec<_>>()
-    });
-    edits(&words, &original_words)
-        + edits(&with_marks, &original_marks) / 4.0
-        + edits(&tokens(text), &tokens(original)) / 16.0
+    Views::of(text).distance(&Views::of(original))
+}
+
+/// 1 for the original's text, and less with each edit.
+fn nearness(item: &Item) -> Vec<f32> {
+    let original = Views::of(&item.text);
+    let texts = item.candidates.iter().map(|candidate| Views::of(&candidate.surface));
+    texts.map(|text| 1.0 / (1.0 + text.distance(&original) as f32)).collect()
 }
 
 impl Labelling {
@@ -96,14 +125,14 @@ impl Labelling {
         item: &Item,
     ) -> Labels {
         let outliner = Outliner { grammar, equivalences };
-        let (original, outline) =
-            (letters(&item.text), outliner.of_derivation(&item.derivation.top));
+        let original = letters(&item.text);
+        let outline = LazyCell::new(|| outliner.of_derivation(&item.derivation.top));
         let entries = || outliner.entries(leaves(&item.derivation.top));
         let matches = item.candidates.iter().map(|candidate| {
             let tree = &candidate.trees[0];
             let names = || tree.words().map(|(entry, _)| grammar.lexicon().name(*entry)).collect();
             match self {
-                Self::Derivation => outliner.of_tree(tree, 0) == outline,
+                Self::Derivation => outliner.of_tree(tree, 0) == *outline,
                 _ => {
                     letters(&candidate.surface) == original
                         || !equivalences.0.is_empty() && outliner.entries(names()) == entries()
@@ -112,18 +141,14 @@ impl Labelling {
         });
         let matches: Vec<bool> = matches.collect();
         let grades = match self {
-            Self::Text => item
-                .candidates
-                .iter()
-                .map(|candidate| -distance(&candidate.surface, &item.text) as f32)
-                .collect(),
+            Self::Text => nearness(item),
             _ => matches.iter().map(|&is_match| f32::from(is_match)).collect(),
         };
         Labels { grades, has_match: matches.contains(&true) }
     }
 }
 
-fn leaves(node: &Node) -> Vec<&str> {
+pub(super) fn leaves(node: &Node) -> Vec<&str> {
     if node.daughters.is_empty() {
         vec![&node.entity]
     } else {
@@ -205,8 +230,9 @@ mod tests {
     fn words_count_more_than_marks_and_marks_more_than_case() {
         let original = "Kim’s dog, too, barks.";
         let distances = [
+            "Kim’s dog, too, barks.",
             "Kim's dog, too, barks.",
-            "kim's dog, too, barks.",
+            "Kim's Dog, too, barks.",
             "Kim's dog too, barks.",
             "Kim's dog, too, sleeps.",
         ]

@@ -7,6 +7,7 @@ use locute_files::{Format, Stored, StoredWriter};
 use locute_grammar::Grammar;
 use locute_mrs::{Mrs, Name};
 use locute_tsdb::{Derivation, GoldItem, Node};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -91,16 +92,28 @@ pub(super) fn save(path: &Path, grammar: &Grammar, items: &[Item]) -> Result<()>
     Ok(file.save(path)?)
 }
 
+/// The items with no candidates, which are most of the work of loading.
+pub(super) fn load_originals(path: &Path, grammar: &Grammar) -> Result<Vec<Item>> {
+    load_some(path, grammar, 0)
+}
+
 pub(super) fn load(path: &Path, grammar: &Grammar) -> Result<Vec<Item>> {
+    load_some(path, grammar, usize::MAX)
+}
+
+fn load_some(path: &Path, grammar: &Grammar, most: usize) -> Result<Vec<Item>> {
     let file = Stored::open(path, TREES)?;
     let strings: Vec<Name> = file.value("strings")?;
     let rules: FxHashMap<&str, usize> =
         grammar.rules().iter().map(|rule| rule.name.as_str()).zip(0..).collect();
+    let named: Vec<_> = (strings.iter())
+        .map(|name| (rules.get(name.as_str()).copied(), grammar.lexicon().named(name)))
+        .collect();
     let node = |stored: StoredNode| {
-        let name = strings.get(stored.name as usize)?;
+        let &(rule, entry) = named.get(stored.name as usize)?;
         let cover = stored.relations.into_iter().map(usize::from).collect();
         let Some(form) = stored.form else {
-            let rule = *rules.get(name.as_str())?;
+            let rule = rule?;
             return Some(TreeNode {
                 label: Label::Rule(rule as u32),
                 arity: grammar.rules()[rule].arity as u8,
@@ -109,7 +122,7 @@ pub(super) fn load(path: &Path, grammar: &Grammar) -> Result<Vec<Item>> {
                 word: None,
             });
         };
-        let entry = grammar.lexicon().named(name)?;
+        let entry = entry?;
         let label = Label::LexicalType(grammar.lexicon().entry(entry).lexical_type);
         Some(TreeNode {
             label,
@@ -124,10 +137,11 @@ pub(super) fn load(path: &Path, grammar: &Grammar) -> Result<Vec<Item>> {
         Some(Realization { surface, score: 0.0, trees: vec![tree], mrs: None })
     };
     let item = |StoredItem { id, profile, text, derivation, input, candidates }| {
-        let candidates = candidates.into_iter().map(candidate).collect::<Option<_>>()?;
+        let candidates = candidates.into_iter().take(most).map(candidate).collect::<Option<_>>()?;
         Some(Item { id, profile, text, derivation: derivation.parse().ok()?, input, candidates })
     };
-    let items: Option<_> = file.value::<Vec<StoredItem>>("items")?.into_iter().map(item).collect();
+    let items: Option<_> =
+        file.value::<Vec<StoredItem>>("items")?.into_par_iter().map(item).collect();
     items.ok_or_else(|| {
         Error::Unusable(format!(
             "{} names entries or rules that this grammar lacks",

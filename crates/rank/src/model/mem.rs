@@ -6,9 +6,13 @@ use std::path::Path;
 use crate::names::{reads_back, split_name};
 use crate::{Error, Model, ModelBuilder, Result};
 
+/// The metadata that marks a model as read from such a file.
+pub(super) const ORIGIN: (&str, &str) = ("read from", ".mem");
+
 pub(super) fn read(path: &Path) -> Result<Model> {
     let text = locute_files::read_text(path)?;
     let mut model = ModelBuilder::default();
+    model.extras.metadata.insert(ORIGIN.0.to_owned(), ORIGIN.1.to_owned());
     let (mut begun, mut ended) = (false, false);
     let mut symbols = Vec::new();
     for (index, line) in text.lines().map(str::trim).enumerate() {

@@ -48,6 +48,16 @@ impl Model {
         Self::read(&Stored::from_bytes(name, bytes, Self::FORMAT)?)
     }
 
+    /// As [`from_bytes`](Self::from_bytes) with no copy, for an attachment or an embedded file.
+    pub fn within(name: &str, bytes: Table<u8>) -> Result<Self> {
+        Self::read(&Stored::within(name, bytes, Self::FORMAT)?)
+    }
+
+    /// Whether the weights were read from a `.mem` file.
+    pub fn is_from_mem(&self) -> bool {
+        self.metadata(mem::ORIGIN.0) == Some(mem::ORIGIN.1)
+    }
+
     /// The model file, for embedding in another file or in a program.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.writer().into_bytes()
