@@ -32,11 +32,9 @@ fn the_voice_may_change_unless_it_is_kept() {
 #[test]
 fn varied_paraphrases_are_less_like_the_input() {
     let sentence = "Kim did not give the big old dog a ball.";
-    let likeness = |words| {
-        let text = locute(words, &[], sentence).0;
-        text.lines().map(|line| locute::metrics::Metric::Neva.sentence(line, sentence)).sum::<f64>()
-    };
-    assert!(likeness("paraphrase -n 3 --varied") < likeness("paraphrase -n 3"));
+    let likeness =
+        |words| locute::metrics::Metric::Neva.sentence(&locute(words, &[], sentence).0, sentence);
+    assert!(likeness("paraphrase --varied") < likeness("paraphrase"));
 }
 
 #[test]

@@ -15,9 +15,9 @@ mod reranker;
 mod variety;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use locute_chart::{Limit, Note, Search};
+use locute_chart::{Generated, Limit, Note, Search};
 use locute_mrs::{Mrs, Strictness};
 use rustc_hash::FxHashSet;
 
@@ -28,6 +28,9 @@ pub use self::reranker::{Reranker, candidate_lists};
 use crate::{
     Answer, Generator, ParseSession, Parser, Session, Status, Transfer, TransferSession, Transferer,
 };
+
+/// The most time for an exact search after a pruned one that found nothing new.
+const SECOND_TRY: Duration = Duration::from_secs(2);
 
 /// What to ask of a [`Paraphraser`], besides a [`Search`].
 #[derive(Clone, Copy, Debug)]
@@ -199,7 +202,8 @@ impl ParaphraseSession<'_> {
         let (mut results, mut failures) = (Vec::new(), Vec::new());
         let (mut meanings, mut surfaces) = (FxHashSet::default(), FxHashSet::default());
         // Often the other voice is the only other wording.
-        let keeps_icons = search.keeps_information_structure || !self.pipeline.must_differ(wish);
+        let own_words = self.pipeline.must_differ(wish).then(|| variety::words(sentence));
+        let keeps_icons = search.keeps_information_structure || own_words.is_none();
         'readings: for (reading_rank, reading) in readings.iter().enumerate() {
             let transfers = self.transfer(&reading.mrs, &stage(1), &mut failures);
             for (transfer_rank, mut transfer) in transfers.into_iter().enumerate() {
@@ -207,7 +211,7 @@ impl ParaphraseSession<'_> {
                 if !meanings.insert(transfer.mrs.canonical().renumbered().to_string()) {
                     continue;
                 }
-                let generated = self.generator.search(&transfer.mrs, &stage(2));
+                let generated = self.generate(&transfer.mrs, &stage(2), own_words.as_deref());
                 let route =
                     Route::new(&self.pipeline.evidence, sentence, reading, &transfer, &generated);
                 let whole = generated
@@ -251,6 +255,24 @@ impl ParaphraseSession<'_> {
             status = Status::Failed;
         }
         Answer { status, results, messages }
+    }
+
+    /// The default search may prune all wordings but the usual one, which is often the input's own.
+    fn generate(&mut self, mrs: &Mrs, search: &Search, own_words: Option<&[String]>) -> Generated {
+        let is_old = |generated: &Generated| {
+            generated
+                .realizations
+                .iter()
+                .all(|result| Some(&*variety::words(&result.surface)) == own_words)
+        };
+        let pruned = self.generator.search(mrs, search);
+        if search.exact || !pruned.is_complete() || !is_old(&pruned) {
+            return pruned;
+        }
+        let time = Some(search.time.map_or(SECOND_TRY, |time| time.min(SECOND_TRY)));
+        let mut exact = self.generator.search(mrs, &Search { exact: true, time, ..search.clone() });
+        exact.notes.retain(|note| !matches!(note, Note::Limit(_)));
+        if is_old(&exact) { pruned } else { exact }
     }
 
     /// The complete outputs of transfer; with no transfer grammar, the meaning itself.
