@@ -144,7 +144,7 @@ fn arcs(nodes: &[Vec<String>], mut arcs: Vec<(usize, usize, String)>) -> String 
     }
     for ((from, to, label), lift) in arcs.iter().zip(lifts) {
         let side = if from < to { 1.0 } else { -1.0 };
-        let shift = side * (12.0 - lift / ARC_STEP * 3.0).max(2.0);
+        let shift = side * (32.0 - lift / ARC_STEP * 7.0).max(2.0);
         let (start, end, top) = (middles[*from] + shift, middles[*to] - shift, base - lift);
         canvas.line(format_args!("M{start:.1} {base}V{top}H{end:.1}V{base}m-3 -6l3 6l3 -6"));
         canvas.text(start.midpoint(end), top - 3.0, label, r#"font-size="10""#);

@@ -1,8 +1,10 @@
 // All text reaches the page through textContent. Drawings are SVG that the server has escaped.
 
-const OPTIONS = { n: 10, details: true };
+const SENTENCES = 10;
+// When an exact search runs out of time, a pruned one takes over.
+const EXACT = { exact: true, timeout: 3 };
 const READINGS = 5;
-const REASONS = 8;
+const REASONS = 5;
 const EXAMPLES = {
   "a sentence": "Kim gave the big brown dog a ball.",
   "an MRS": `[ TOP: h0 INDEX: e2 [ e TENSE: past ]
@@ -11,7 +13,7 @@ const EXAMPLES = {
     [ _dog_n_1 LBL: h7 ARG0: x3 ] [ _bark_v_1 LBL: h1 ARG0: e2 ARG1: x3 ] >
   HCONS: < h0 qeq h1 h5 qeq h7 > ]`,
   "a tree": [
-    "1 _ bark VERB VBD Tense=Past|VerbForm=Fin 0 root _ _",
+    "1 _ bark VERB VBD Mood=Ind|Number=Plur|Person=3|Tense=Past|VerbForm=Fin 0 root _ _",
     "2 _ dog NOUN NNS Number=Plur 1 nsubj _ _",
     "3 _ brown ADJ JJ Degree=Pos 2 amod _ _",
     "4 _ the DET DT Definite=Def|PronType=Art 2 det _ _",
@@ -93,7 +95,9 @@ async function submit(signal) {
 }
 
 async function realize(task, input, signal) {
-  const { results, messages, status, graph } = await call(task, input, OPTIONS, signal);
+  const options = { n: SENTENCES, ...(byId("exact").checked && EXACT) };
+  const answer = await call(task, input, { ...options, details: true }, signal);
+  const { results, messages, status, graph } = answer;
   say(messages, status);
   draw("graph", graph);
   byId("meaning").textContent = input;
@@ -102,7 +106,8 @@ async function realize(task, input, signal) {
     const better = element("button", { className: "better" }, "Better");
     better.ariaPressed = String(choices[task][input]?.surface === surface);
     better.hidden = results.length < 2 && task === "generate";
-    better.onclick = () => mark(task, input, surface, better).catch(({ message }) => say([message]));
+    better.onclick = () =>
+      mark(task, input, options, surface, better).catch(({ message }) => say([message]));
     const onclick = () => select(results, index);
     return element(
       "li",
@@ -146,12 +151,12 @@ function explain(best, rival) {
   byId("why").replaceChildren(...reasons.slice(0, REASONS).map(row));
 }
 
-async function mark(task, input, surface, button) {
+async function mark(task, input, options, surface, button) {
   const wasMarked = button.ariaPressed === "true";
   if (wasMarked) {
     delete choices[task][input];
   } else {
-    const { training } = await call(task, input, { n: OPTIONS.n, prefer: surface });
+    const { training } = await call(task, input, { ...options, prefer: surface });
     if (!training) throw new Error("This sentence did not come out again, so it cannot be marked.");
     choices[task][input] = { surface, training };
   }

@@ -1,0 +1,5 @@
+"""`python -m locute` is the `locute` command."""
+
+from locute._commands import locute
+
+locute()
