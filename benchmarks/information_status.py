@@ -43,7 +43,8 @@ def compare(
         runner.run("score", *options, "--reference", references, plain, other)
     )
     p_value = "" if plain == other else f"{result['bootstrap']['p_value']:.2f}"
-    return f"{result['scores'][1]:.2f} | {p_value}"
+    scale = 100 if metric == "exact-match" else 1
+    return f"{scale * result['scores'][1]:.2f} | {p_value}"
 
 
 def main() -> None:

@@ -15,11 +15,15 @@ ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 TASKS = ("tsp", "inf")
 
 
-def seconds(*commands: list[Argument]) -> float:
-    started = time.perf_counter()
+def seconds(*commands: list[Argument]) -> tuple[float, float]:
+    """The time on the clock, and on the CPU."""
+    started, before = time.perf_counter(), os.times()
     for command in commands:
         subprocess.run(command, env=ONE_THREAD, capture_output=True, check=True)
-    return time.perf_counter() - started
+    after = os.times()
+    cpu = after.children_user + after.children_system
+    cpu -= before.children_user + before.children_system
+    return time.perf_counter() - started, cpu
 
 
 def write_trees(path: Path, trees: list[str]) -> Path:
@@ -87,9 +91,10 @@ def main() -> None:
             for step, task in enumerate(TASKS)
         )
     )
-    for name, spent in (("Locute", ours), ("IMSurReal", theirs)):
-        print(f"{name:10}{spent:8.3f} s {len(trees) / spent:8.0f} sentences a second")
-    print(f"ratio     {theirs / ours:8.0f}")
+    for name, (clock, cpu) in (("Locute", ours), ("IMSurReal", theirs)):
+        rate = len(trees) / clock
+        print(f"{name:10}{clock:8.3f} s{cpu:8.2f} s CPU{rate:8.0f} sentences a second")
+    print(f"{'ratio':10}{theirs[0] / ours[0]:8.0f}  {theirs[1] / ours[1]:8.0f}")
 
 
 if __name__ == "__main__":
