@@ -9,6 +9,7 @@ use crate::trees::{phrase_kinds, read_treebank};
 
 /// Count how information statuses and kinds of phrase are ordered in a treebank's clauses
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  locute asymmetries train.conllu")]
 pub(crate) struct Asymmetries {
     /// Treebanks in CoNLL-U
     #[arg(value_name = "FILE", default_value = "-")]

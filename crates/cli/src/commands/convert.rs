@@ -11,6 +11,7 @@ use locute::tsdb::Profile;
 
 /// Rewrites MRS, DMRS or EDS in another format, one a line
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  locute convert --to simpledmrs meanings.mrs")]
 pub(crate) struct Convert {
     /// The format to write
     #[arg(long, value_name = "FORMAT", default_value = "simplemrs")]

@@ -12,6 +12,9 @@ use crate::trees;
 
 /// Measure a model on held-out data
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  locute evaluate --model ranker.model dev-treebank\n  locute evaluate --model trees.model test.conllu"
+)]
 pub(crate) struct Evaluate {
     /// CoNLL-U files; or treebank folders, candidate stores, TADM events, SVMlight files or JSON Lines
     #[arg(required = true)]

@@ -7,6 +7,9 @@ use locute::rank::{Model, formats};
 
 /// Write candidate lists or a model for another tool
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  locute export ranker.model -o ranker.mem\n  locute export treebank -o lists.jsonl"
+)]
 pub(crate) struct Export {
     /// Candidate lists in any form that `train` reads; or, for `mem` and `weights`, one model
     #[arg(required = true)]

@@ -10,6 +10,9 @@ use locute::metrics::read_aligned;
 
 /// Have people rank the sentences of several systems
 #[derive(clap::Subcommand)]
+#[command(
+    after_help = "Examples:\n  locute judge form a.txt b.txt --reference ref.txt -o form.html\n  locute judge report form.key.json answers-*.json"
+)]
 pub(crate) enum Judge {
     /// Write a blind, shuffled form for the items on which the systems differ, and its key
     Form(Form),

@@ -9,6 +9,9 @@ use locute::lm::{
 
 /// Train, query, convert and mix n-gram language models
 #[derive(clap::Subcommand)]
+#[command(
+    after_help = "Examples:\n  locute lm train corpus.txt -o model.lm\n  locute lm score model.lm sentences.txt"
+)]
 pub(crate) enum Lm {
     /// Train a model on text with one sentence a line
     Train(Train),

@@ -18,6 +18,9 @@ enum Format {
 
 /// Turn unordered dependency trees into sentences
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  locute realize trees.conllu\n  locute realize --model german.model -n 3 trees.conllu"
+)]
 pub(crate) struct Realize {
     /// Trees in CoNLL-U, or in the shared task's columns
     #[arg(value_name = "FILE", default_value = "-")]

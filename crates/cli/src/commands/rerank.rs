@@ -13,6 +13,9 @@ use crate::options::{Format, Threads};
 
 /// Rerank any system's n-best lists, with a model or by cross-validation against references
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  locute rerank dev.100best --reference dev.ref -o rerank.model\n  locute rerank test.100best --model rerank.model"
+)]
 pub(crate) struct Rerank {
     /// A Moses n-best list, JSON Lines, or other candidate lists with texts
     #[arg(value_name = "NBEST", default_value = "-")]

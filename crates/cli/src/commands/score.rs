@@ -7,6 +7,7 @@ use locute::metrics::{Comparison, Metric, Preparation, Scorer, read_aligned};
 
 /// Score sentences against references, or test whether two systems differ
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  locute score --metric bleu --reference ref.txt output.txt")]
 pub(crate) struct Score {
     /// One system's sentences, one a line, or two systems' to compare
     #[arg(value_name = "HYP", num_args = 1..=2, default_value = "-")]

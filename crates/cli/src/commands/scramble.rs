@@ -8,6 +8,7 @@ use crate::trees::{Columns, read_treebank};
 
 /// Make input for `realize` from a treebank: shuffle the rows, and drop the word forms
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  locute scramble test.conllu | locute realize")]
 pub(crate) struct Scramble {
     /// Treebanks in CoNLL-U
     #[arg(value_name = "FILE", default_value = "-")]

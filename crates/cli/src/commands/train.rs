@@ -10,6 +10,9 @@ use crate::trees::{TreeTraining, are_trees};
 
 /// Train a ranker, or a tree realizer from CoNLL-U
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  locute train treebank -o ranker.model\n  locute train train.conllu -o trees.model"
+)]
 pub(crate) struct Train {
     /// CoNLL-U files; or treebank folders, candidate stores, TADM events, SVMlight files or JSON Lines
     #[arg(required = true)]
