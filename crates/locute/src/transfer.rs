@@ -91,7 +91,7 @@ impl TransferSession<'_> {
     pub fn transfer(&mut self, mrs: &Mrs, search: &Search) -> Answer<Transfer> {
         let (transferer, start) = (self.transferer, Instant::now());
         let (mut results, mut steps, mut limit) = (Vec::<Transfer>::new(), 0, None);
-        let mut complete = 0;
+        let (mut complete, allowed) = (0, search.effort.saturating_mul(mrs.relations.len() + 1));
         let outcome = transferer.grammar.transfer(mrs, &mut self.memo, |output| {
             if let Some(result) = output.map(|output| transferer.finish(output)) {
                 complete += usize::from(result.untransferred.is_empty());
@@ -107,7 +107,7 @@ impl TransferSession<'_> {
                 () if results.len() * mrs.relations.len() > search.bytes / BYTES_PER_RELATION => {
                     Some(Limit::Memory)
                 }
-                () => (!search.exact && steps > search.effort).then_some(Limit::Effort),
+                () => (!search.exact && steps > allowed).then_some(Limit::Effort),
             };
             if limit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
