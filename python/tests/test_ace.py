@@ -99,7 +99,11 @@ def test_parsing(image: Path, tsdbinfo: bool) -> None:
         image, options, executable=EXECUTABLE, tsdbinfo=tsdbinfo
     ) as parser:
         assert parser.interact('barks "the the').results() == []
-        best = parser.interact("The dog barks.").result(0)
+        response = parser.interact("The dog barks.")
+    if tsdbinfo:
+        forms = [token.form for token in response.tokens("initial").tokens]
+        assert forms == ["The", "dog", "barks", "."]
+    best = response.result(0)
     assert [ep.predicate for ep in best.mrs().rels] == [
         "_the_q",
         "_dog_n_1",

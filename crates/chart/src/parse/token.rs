@@ -42,6 +42,11 @@ impl Token {
         Ok(tokens.map(token).collect())
     }
 
+    /// Writes tokens as [`read_yy`](Self::read_yy) reads them.
+    pub fn write_yy(tokens: &[Self]) -> String {
+        tokens.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
+    }
+
     /// Reads tokens such as `(1, 0, 1, <0:3>, 1, "Kim", 0, "null", "NNP" 0.9)`.
     pub fn read_yy(text: &str) -> Result<Vec<Self>, String> {
         let (mut reader, mut tokens) = (YyReader { rest: text }, Vec::new());

@@ -50,6 +50,9 @@ pub(crate) struct Flags {
     /// Read tokens in the YY format
     #[arg(short = 'y')]
     pub(super) reads_tokens: bool,
+    /// Apply the spelling rules that YY tokens name; this is always done
+    #[arg(long)]
+    yy_rules: bool,
     /// Print the release of ACE whose protocol this speaks
     #[arg(short = 'V')]
     pub(super) version: bool,

@@ -114,7 +114,7 @@ impl Flags {
                 }
                 _ => session.search(sentence, &search),
             };
-            let counts = parsed.counts;
+            let (counts, tokens) = (parsed.counts, parsed.tokens.clone());
             let item = |reading: Reading| {
                 let mut derivation = reading.derivation(&grammar);
                 derivation.root.take_if(|_| !self.rooted_derivations);
@@ -126,7 +126,7 @@ impl Flags {
                     surface: String::new(),
                 }
             };
-            Ok(Reply { counts, ..Reply::without_search(Answer::from(parsed).map(item)) })
+            Ok(Reply { counts, tokens, ..Reply::without_search(Answer::from(parsed).map(item)) })
         };
         self.serve(
             "parsed",

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use locute::chart::Counts;
 use locute::mrs::Mrs;
+use locute::parse::Token;
 use locute::{Answer, Status};
 
 use super::flags::Flags;
@@ -22,6 +23,8 @@ pub(super) struct Item {
 pub(super) struct Reply {
     pub(super) answer: Answer<Item>,
     pub(super) counts: Counts,
+    /// Those of a parser's input.
+    pub(super) tokens: Vec<Token>,
     pub(super) time: Duration,
 }
 
@@ -35,7 +38,7 @@ pub(super) fn quoted(text: &str) -> String {
 
 impl Reply {
     pub(super) fn without_search(answer: Answer<Item>) -> Self {
-        Self { answer, counts: Counts::default(), time: Duration::ZERO }
+        Self { answer, counts: Counts::default(), tokens: Vec::new(), time: Duration::ZERO }
     }
 
     pub(super) fn generation(&self, flags: &Flags) -> Printed {
@@ -75,7 +78,12 @@ impl Reply {
                     item.score
                 )
             });
-            let _ = writeln!(out, "{results}{}", self.figures());
+            let (count, tokens) = (self.tokens.len(), quoted(&Token::write_yy(&self.tokens)));
+            let _ = writeln!(
+                out,
+                "(:ninputs . {count}) (:p-input . {tokens}) {results}{}",
+                self.figures()
+            );
         } else {
             if !flags.hides_inputs {
                 let mark = if self.answer.results.is_empty() { "SKIP" } else { "SENT" };

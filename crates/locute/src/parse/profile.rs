@@ -65,7 +65,7 @@ impl<'g> ParseProfile<'g> {
             ("run-id", "1".to_owned()),
             ("i-id", id),
             ("ninputs", tokens.len().to_string()),
-            ("p-input", tokens.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")),
+            ("p-input", Token::write_yy(tokens)),
             ("readings", answer.results.len().to_string()),
             ("error", error),
         ];
