@@ -319,12 +319,15 @@ impl Grammar {
         }
     }
 
-    /// The stems to which a rule might give this form.
+    /// The stems to which a rule might give this form. An irregular form rules out the regular.
     pub fn stems(&self, rule: &Rule, form: &str) -> Vec<String> {
         let irregular =
             self.irregulars.by_rule_and_form.get(&format!("{} {form}", rule.name)).iter();
         let regular =
             rule.affix.iter().flat_map(|affix| affix.stems(form, &self.summary.letter_sets));
+        let regular = regular.filter(|stem| {
+            self.irregulars.by_rule_and_stem.get(&format!("{} {stem}", rule.name)).is_empty()
+        });
         irregular
             .map(|&stem| self.irregulars.words.get(stem as usize).to_owned())
             .chain(regular)

@@ -1,10 +1,11 @@
-//! A treebanked sentence, as the tagger and the search see it.
+//! A treebanked sentence, as the tagger and the ranker learn from it.
 
 use std::ops::Range;
 
 use locute_grammar::{EntryId, Grammar};
 use locute_mrs::Name;
 use locute_tsdb::{Derivation, Node, Terminal};
+use rustc_hash::FxHashSet;
 
 use super::Token;
 use super::tagger::Supertag;
@@ -50,19 +51,25 @@ impl Example {
         tree.nodes.iter().map(name).eq(self.tree.nodes.iter().map(name))
     }
 
-    pub(super) fn has_word(&self, tokens: &Range<usize>, supertag: &Supertag) -> bool {
-        self.words
-            .iter()
-            .any(|word| word.tokens.start == tokens.start && word.supertag == *supertag)
+    /// The share of a tree's and the preferred one's nodes that both have over the same text.
+    pub fn likeness(&self, tree: &Tree) -> f32 {
+        let (own, other) = (constituents(&self.tree), constituents(tree));
+        2.0 * own.intersection(&other).count() as f32 / (own.len() + other.len()) as f32
     }
+}
 
-    /// Whether a rule is used over these tokens or, unless it `is_complete`, from one of their ends.
-    pub(super) fn leads_to(&self, tokens: &Range<usize>, rule: u32, is_complete: bool) -> bool {
-        self.phrases.iter().filter(|phrase| phrase.1 == rule).any(|(own, _)| {
-            let shared = [own.start == tokens.start, own.end == tokens.end];
-            if is_complete { shared == [true; 2] } else { shared.contains(&true) }
-        })
+/// Each node with the letters that it spans, which do not depend on how tokens were mapped.
+fn constituents(tree: &Tree) -> FxHashSet<(Label, Option<EntryId>, Range<usize>)> {
+    let mut letters_before = vec![0];
+    for (at, node) in tree.nodes.iter().enumerate() {
+        let form = node.word.as_ref().map_or("", |(_, form)| form);
+        letters_before.push(letters_before[at] + form.chars().filter(|&c| c != ' ').count());
     }
+    let constituent = |(at, node): (usize, &TreeNode)| {
+        let letters = letters_before[at]..letters_before[at + node.size as usize];
+        (node.label, node.word.as_ref().map(|word| word.0), letters)
+    };
+    tree.nodes.iter().enumerate().map(constituent).collect()
 }
 
 struct Reader<'g> {

@@ -64,8 +64,9 @@ impl Kind {
     pub(super) fn suits(&self, token: &Placed) -> bool {
         let starts = |test: fn(char) -> bool| token.form.starts_with(test);
         match self {
-            Self::Open(_) => {
-                starts(char::is_alphabetic) && (token.from == 0 || !starts(char::is_uppercase))
+            Self::Open(category) => {
+                let may_be_capitalized = token.from == 0 && category == "n";
+                starts(char::is_alphabetic) && (may_be_capitalized || !starts(char::is_uppercase))
             }
             Self::Name => starts(char::is_alphabetic) && !starts(char::is_lowercase),
             Self::Number => starts(char::is_numeric),

@@ -8,8 +8,10 @@ use std::ops::Range;
 use locute_grammar::{Rule, View};
 
 use super::tagger::Forecast;
-use super::{Example, tune};
 use crate::chart::{EdgeId, Guide, Origin, Step, Word};
+
+/// The share of its daughters' costs that a step has.
+const INHERITED: f32 = 0.4;
 
 /// A word or a phrase, finished or not.
 #[derive(Clone)]
@@ -22,26 +24,17 @@ pub(super) struct Part {
 pub(super) struct ParseGuide<'a> {
     rules: &'a [Rule],
     pub(super) forecast: Forecast<'a>,
-    /// Its steps cost nothing.
-    gold: Option<&'a Example>,
     words: Vec<Part>,
     edges: Vec<Part>,
     /// With its rule, and the number of daughters that it has.
     actives: Vec<(Part, u32, usize)>,
     current: Step,
-    inherited: f32,
 }
 
 impl<'a> ParseGuide<'a> {
-    pub(super) fn new(
-        rules: &'a [Rule],
-        forecast: Forecast<'a>,
-        gold: Option<&'a Example>,
-        words: Vec<Part>,
-    ) -> Self {
+    pub(super) fn new(rules: &'a [Rule], forecast: Forecast<'a>, words: Vec<Part>) -> Self {
         let (edges, actives, current) = (Vec::new(), Vec::new(), Step::Enter(0));
-        let inherited = tune("INHERITED", 0.4);
-        Self { rules, forecast, gold, words, edges, actives, current, inherited }
+        Self { rules, forecast, words, edges, actives, current }
     }
 
     /// The daughters that a rule has after a step, with the rule and their number.
@@ -66,7 +59,6 @@ impl<'a> ParseGuide<'a> {
         let (Part { tokens, cost }, rule, count) = self.daughters(step);
         let Rule { arity, key, .. } = self.rules[rule as usize];
         let own = match arity {
-            _ if self.gold.is_some_and(|gold| gold.leads_to(&tokens, rule, count == arity)) => 0.0,
             1 => self.forecast.rule_cost(&tokens, rule),
             _ if count == arity => {
                 self.forecast.span_cost(&tokens) + self.forecast.rule_cost(&tokens, rule)
@@ -74,7 +66,7 @@ impl<'a> ParseGuide<'a> {
             2 => self.forecast.least_mother_cost(&tokens, rule, key == 0),
             _ => 0.0,
         };
-        Part { tokens, cost: own + self.inherited * cost }
+        Part { tokens, cost: own + INHERITED * cost }
     }
 }
 

@@ -19,7 +19,7 @@ use crate::limits::{Budget, Limit};
 use crate::set::Set;
 use crate::store::Sign;
 use crate::tree::Tree;
-use crate::unpack::{LocalScorer, Unpacked, Unpacker};
+use crate::unpack::{Unpacked, Unpacker};
 
 /// A pruned search gives up on unpacking after this many steps, plus some for each result.
 const UNPACKING_STEPS: usize = 20_000;
@@ -57,17 +57,16 @@ impl<'g> Harvester<'_, 'g> {
         edges
     }
 
-    /// The best readings of some edges, as a scorer and the bonuses of their origins see them.
+    /// The best readings of some edges, as the scorer and the bonuses of their origins see them.
     pub(super) fn unpack(
         &mut self,
         chart: &mut TextChart,
         edges: &[EdgeId],
-        (scorer, bonuses): (&dyn LocalScorer, Option<&FxHashMap<Origin, f32>>),
+        bonuses: Option<&FxHashMap<Origin, f32>>,
         forecasts: &Forecasts,
-        count: usize,
     ) -> Vec<Reading> {
-        let (search, grammar) = (self.search, chart.engine.grammar);
-        let scorer = Requiring { grammar, required: &search.required, scorer };
+        let (search, grammar, count) = (self.search, chart.engine.grammar, self.search.results);
+        let scorer = Requiring { grammar, required: &search.required, scorer: self.models.scorer };
         let is_pruned = chart.space.guide.is_some();
         let mut unpacker = Unpacker::new(chart, &scorer, self.budget, false);
         unpacker.bonuses = bonuses;

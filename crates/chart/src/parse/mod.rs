@@ -49,10 +49,6 @@ use crate::{Limit, Search};
 /// How many readings a pruned search gives in place of an exhaustive one that reached a limit.
 const RESCUED_RESULTS: usize = 100;
 
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(format!("P_{name}")).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 /// The models that lead a parser.
 #[derive(Clone, Copy)]
 pub struct ParseModels<'a> {
@@ -88,12 +84,11 @@ pub struct Parser<'g> {
 
 /// One way to search for an input.
 #[derive(Clone, Copy)]
-struct Attempt<'a> {
+struct Attempt {
     start: Instant,
     is_exact: bool,
     /// The share of the time limit at which the chart must be done, and then the unpacking.
     deadlines: [f64; 2],
-    gold: Option<&'a Example>,
 }
 
 impl<'g> Parser<'g> {
@@ -124,19 +119,12 @@ impl<'g> Parser<'g> {
         parsing_roots(grammar, search).map(drop)
     }
 
-    /// The best readings of some tokens. A `gold` derivation is among them if the search can find
-    /// it at all, even beyond the number that was asked for.
-    pub fn parse(
-        &mut self,
-        tokens: &[Token],
-        search: &Search,
-        models: ParseModels,
-        gold: Option<&Example>,
-    ) -> Parsed {
+    /// The best readings of some tokens.
+    pub fn parse(&mut self, tokens: &[Token], search: &Search, models: ParseModels) -> Parsed {
         let is_exact = search.exact || !models.prunes;
-        let may_retry = is_exact && models.prunes && gold.is_none();
+        let may_retry = is_exact && models.prunes && !search.strict;
         let deadlines = if may_retry { [0.8, 0.95] } else { [0.9, 1.0] };
-        let attempt = Attempt { start: Instant::now(), is_exact, deadlines, gold };
+        let attempt = Attempt { start: Instant::now(), is_exact, deadlines };
         let parsed = self.attempt(tokens, search, models, attempt);
         // An exhaustive search builds small things first, so a limit may leave it with no sentence.
         let limit = parsed.notes.iter().find(|note| matches!(note, ParseNote::Limit(_)));
@@ -178,7 +166,8 @@ impl<'g> Parser<'g> {
         let tagged = models.tagger.map(|tagger| tagger.tag(&forms));
         if let Some(tagged) = tagged.as_ref().filter(|_| self.mapping.is_some() && search.guesses) {
             for token in parsed.tokens.iter_mut().filter(|token| token.tags.is_empty()) {
-                token.tags = tagged.parts_of_speech(token.vertices.0 as usize);
+                let is_known = morphology::is_known(grammar, &token.form);
+                token.tags = tagged.parts_of_speech(token.vertices.0 as usize, is_known);
             }
         }
         let lattice = match &self.mapping {
@@ -235,13 +224,8 @@ impl<'g> Parser<'g> {
             terminals: Default::default(),
         };
         let forecast = tagged.filter(|_| models.prunes).map(|tagged| tagged.forecast(grammar));
-        let mut strategy = Strategy {
-            chart: &mut chart,
-            harvester,
-            forecast,
-            gold: attempt.gold,
-            word_scores: Vec::new(),
-        };
+        let mut strategy =
+            Strategy { chart: &mut chart, harvester, forecast, word_scores: Vec::new() };
         let limit;
         (parsed.readings, limit) = strategy.run(&words, attempt.is_exact);
         parsed.counts = chart.counts;

@@ -78,3 +78,10 @@ impl Analysis {
         made
     }
 }
+
+/// Whether an entry ends in a form, or in what one rule might have made it of.
+pub(super) fn is_known(grammar: &Grammar, form: &str) -> bool {
+    let is_listed = |form: &str| grammar.lexicon().ending_in(form).next().is_some();
+    is_listed(&form.to_lowercase())
+        || Analysis::new(grammar, form, None, 1).forms.iter().any(|stem| is_listed(stem))
+}

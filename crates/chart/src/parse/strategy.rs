@@ -2,14 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Reading;
 use super::guide::{ParseGuide, Part};
 use super::harvest::{Forecasts, Harvester};
 use super::space::TextChart;
 use super::tagger::{Forecast, Supertag};
-use super::{Example, Reading, tune};
 use crate::chart::{EdgeId, Origin, WordId};
 use crate::limits::Limit;
-use crate::unpack::Indifferent;
+
+/// Once there is a sentence, the search still takes the steps that cost less than this, or little more
+/// than the sentence did, until it has done so many times the work that it had.
+const LIKELY: f32 = 9.0;
+const MARGIN: f32 = 0.5;
+const PATIENCE: f32 = 4.0;
+/// Each token allows this many times the search's effort. No meaning narrows a parser's choices.
+const EFFORT_PER_TOKEN: usize = 10;
 
 /// One search of one chart.
 pub(super) struct Strategy<'a, 'e, 'g> {
@@ -17,7 +24,6 @@ pub(super) struct Strategy<'a, 'e, 'g> {
     pub(super) harvester: Harvester<'a, 'g>,
     /// The guide has it while there is one.
     pub(super) forecast: Option<Forecast<'e>>,
-    pub(super) gold: Option<&'e Example>,
     /// For each word, the log probability of its supertag.
     pub(super) word_scores: Vec<f32>,
 }
@@ -32,7 +38,7 @@ impl<'e, 'g: 'e> Strategy<'_, 'e, 'g> {
         let parts = self.score_words(words);
         if let Some(forecast) = self.forecast.take_if(|_| !is_exact) {
             let rules = self.chart.engine.grammar.rules();
-            self.chart.space.guide = Some(ParseGuide::new(rules, forecast, self.gold, parts));
+            self.chart.space.guide = Some(ParseGuide::new(rules, forecast, parts));
         }
         words.iter().for_each(|&word| self.chart.queue_finished(word));
         let (readings, ran_out) = if self.chart.space.guide.is_some() {
@@ -63,10 +69,8 @@ impl<'e, 'g: 'e> Strategy<'_, 'e, 'g> {
                 rivals.iter().map(|&word| Supertag::of_word(chart, word)).collect();
             let scores = forecast.supertag_scores(parts[rivals[0] as usize].tokens.start, &tags);
             let best = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-            for ((&word, tag), score) in rivals.iter().zip(&tags).zip(scores) {
-                let part = &mut parts[word as usize];
-                let is_gold = self.gold.is_some_and(|gold| gold.has_word(&part.tokens, tag));
-                part.cost = if is_gold { 0.0 } else { best - score };
+            for (&word, score) in rivals.iter().zip(scores) {
+                parts[word as usize].cost = best - score;
                 self.word_scores[word as usize] = score;
             }
         }
@@ -79,20 +83,20 @@ impl<'e, 'g: 'e> Strategy<'_, 'e, 'g> {
         let (search, everything) = (self.harvester.search, self.chart.space.everything);
         // More results call for more choice.
         let breadth = 1.0 + search.results.min(1 << 16).ilog2().saturating_sub(6) as f32 / 4.0;
-        let (likely, margin) = (tune("LIKELY", 6.0) * breadth, tune("MARGIN", 0.5));
-        let patience = tune("PATIENCE", 4.0) * breadth;
+        let (likely, patience) = (LIKELY * breadth, PATIENCE * breadth);
+        let allowed = search.effort.saturating_mul(EFFORT_PER_TOKEN * everything.len());
         // Once there is a sentence: the cost and the effort at which to unpack.
         let (mut due, mut earliest, mut examined) = (None::<(f32, usize)>, 0, 0);
         let mut dearest = 0.0_f32;
         loop {
             let (cost, effort) = (self.chart.next_cost(), self.chart.counts.effort());
             dearest = dearest.max(cost.unwrap_or_default());
-            let is_over = cost.is_none() || effort >= search.effort;
+            let is_over = cost.is_none() || effort >= allowed;
             let is_due = due.is_some_and(|due| dearest > due.0 || effort > due.1);
             if is_over || is_due && effort >= earliest {
                 let readings = self.readings();
                 if is_over || !readings.is_empty() {
-                    let ran_out = readings.is_empty() && effort >= search.effort;
+                    let ran_out = readings.is_empty() && effort >= allowed;
                     return (readings, ran_out);
                 }
                 earliest = effort + effort / 2;
@@ -106,7 +110,7 @@ impl<'e, 'g: 'e> Strategy<'_, 'e, 'g> {
                 due = self
                     .harvester
                     .root_of(self.chart, sign)
-                    .map(|_| (likely.max(dearest + margin), most));
+                    .map(|_| (likely.max(dearest + MARGIN), most));
                 examined += 1;
             }
         }
@@ -115,49 +119,13 @@ impl<'e, 'g: 'e> Strategy<'_, 'e, 'g> {
     fn readings(&mut self) -> Vec<Reading> {
         let edges = self.harvester.sentences(self.chart);
         let forecasts = self.forecasts(&edges);
-        let (models, count) = (self.harvester.models, self.harvester.search.results);
+        let models = self.harvester.models;
         let weighted =
             |parts: &[f32; 3]| parts.iter().zip(models.weights).map(|(a, b)| a * b).sum();
         let bonuses: FxHashMap<Origin, f32> =
             forecasts.iter().map(|(origin, parts)| (origin.clone(), weighted(parts))).collect();
         let has_bonuses = !bonuses.is_empty() && models.weights != [0.0; 3];
-        let ranking = (models.scorer, has_bonuses.then_some(&bonuses));
-        let mut readings = self.harvester.unpack(self.chart, &edges, ranking, &forecasts, count);
-        if let Some(gold) = self.gold.filter(|gold| !readings.iter().any(|own| gold.is(&own.tree)))
-        {
-            readings.extend(self.gold_reading(gold, &edges, &forecasts));
-        }
-        readings
-    }
-
-    fn gold_reading(
-        &mut self,
-        gold: &Example,
-        edges: &[EdgeId],
-        forecasts: &Forecasts,
-    ) -> Option<Reading> {
-        let (chart, lattice, reached) =
-            (&*self.chart, self.harvester.lattice, self.harvester.reached);
-        let bonus = |origin: &Origin| {
-            let is_gold = match origin {
-                Origin::Word(word) => {
-                    let tokens = lattice.input_range(chart.words[*word as usize].cover);
-                    gold.has_word(&tokens, &Supertag::of_word(chart, *word))
-                }
-                Origin::Rule(rule, daughters) => {
-                    let covers = daughters.iter().map(|&edge| chart.edges[edge as usize].cover);
-                    let cover = covers.fold(Default::default(), |all, cover| all | cover);
-                    gold.leads_to(&lattice.input_range(cover), *rule, true)
-                }
-            };
-            (origin.clone(), if is_gold { 1.0 } else { -100.0 })
-        };
-        let bonuses = forecasts.keys().map(bonus).collect();
-        // The same rules over one span may come in another order.
-        let found =
-            self.harvester.unpack(self.chart, edges, (&Indifferent, Some(&bonuses)), forecasts, 3);
-        self.harvester.reached = reached;
-        found.into_iter().find(|reading| gold.is(&reading.tree))
+        self.harvester.unpack(self.chart, &edges, has_bonuses.then_some(&bonuses), &forecasts)
     }
 
     /// What the tagger says of each origin that these edges are built from.

@@ -78,7 +78,7 @@ impl Treebank {
         self.threads.start()?;
         if self.parses.parses {
             anyhow::ensure!(!self.profiles.is_empty(), "--parses needs a PROFILE");
-            let search = self.search.search(self.candidates.unwrap_or(32) as usize);
+            let search = self.search_options();
             let (parser, threads) = (self.generator.open_parser()?, self.threads.count());
             self.parses.build(
                 parser.grammar(),
@@ -117,6 +117,12 @@ impl Treebank {
         Ok(ExitCode::SUCCESS)
     }
 
+    fn search_options(&self) -> Search {
+        let search = self.search.search(0);
+        let usual = if search.exact { 1000 } else { 32 };
+        Search { results: self.candidates.map_or(usual, |most| most as usize), ..search }
+    }
+
     /// Each profile, and which of its items to take.
     fn splits(&self) -> Vec<(&Path, Split)> {
         let marks = [("#train", Split::Train), ("#dev", Split::Dev)];
@@ -135,17 +141,13 @@ impl Treebank {
             sources.extend(treebank::read_profile(path, split)?);
         }
         sources.retain(|source| self.max_words.is_none_or(|most| source.words() <= most));
-        let search = self.search.search(0);
         let treebank = treebank::Treebank {
             folder: self.output.clone(),
             search: Search {
-                results: self
-                    .candidates
-                    .map_or(if search.exact { 1000 } else { 32 }, |most| most as usize),
                 all_derivations: self.label == Labelling::Derivation,
                 keeps_information_structure: self.information_structure
                     == InformationStructure::Kept,
-                ..search
+                ..self.search_options()
             },
             removes_icons: self.information_structure == InformationStructure::Open,
             threads: self.threads.count(),

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use locute_chart::{ParseModels, Replayer, Search, Tagger};
 pub use locute_chart::{ParseNote, Parsed, Reading, Token};
+use locute_files::{Table, embedded};
 use locute_grammar::Grammar;
 use locute_rank::Model;
 
@@ -28,10 +29,13 @@ use crate::{Answer, Error, Result, Status};
 
 /// The models that Locute ships, by the version of the grammar that each is for. The first one's
 /// parts of speech are those of the Penn Treebank.
-const SHIPPED: &[(&str, &[u8])] = &[];
+static SHIPPED: &[(&str, &[u8])] = &[
+    ("ERG (2025)", embedded!("../../models/erg-2025-parse.model")),
+    ("Locute English (1)", embedded!("../../models/english-parse.model")),
+];
 
-fn shipped(&(version, bytes): &(&str, &[u8])) -> Result<Model> {
-    Ok(Model::from_bytes(&format!("the parse model for {version}"), bytes)?)
+fn shipped(&(version, bytes): &(&str, &'static [u8])) -> Result<Model> {
+    Ok(Model::within(&format!("the parse model for {version}"), Table::of_static(bytes))?)
 }
 
 /// A grammar with a model. All threads share one, and each has its own [`ParseSession`].
@@ -148,9 +152,9 @@ impl ParseSession<'_> {
         let Parser { ranker, tagger, prunes, .. } = self.parser;
         let models =
             ParseModels { tagger: tagger.as_deref(), prunes: *prunes, ..Default::default() };
-        let Some(ranker) = ranker else { return self.chart.parse(tokens, search, models, None) };
+        let Some(ranker) = ranker else { return self.chart.parse(tokens, search, models) };
         let wider = Search { results: search.results.max(ranker.candidates()), ..search.clone() };
-        let mut parsed = self.chart.parse(tokens, &wider, ranker.added_to(models), None);
+        let mut parsed = self.chart.parse(tokens, &wider, ranker.added_to(models));
         ranker.rerank(&mut parsed.readings);
         parsed.readings.truncate(search.results);
         parsed

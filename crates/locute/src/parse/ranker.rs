@@ -15,10 +15,6 @@ const CANDIDATES: usize = 16;
 /// Each ancestor multiplies the forest's size, so the farther ones wait for the candidates.
 const FOREST_ANCESTORS: usize = 1;
 
-pub(super) fn tune(name: &str, default: usize) -> usize {
-    std::env::var(format!("P_{name}")).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 /// The tagger that a model holds, if any.
 pub(super) fn tagger_of(model: &Model) -> Result<Option<Tagger>> {
     let [Some(outcomes), Some(weights)] = Tagger::PARTS.map(|name| model.attachment(name).cloned())
@@ -48,8 +44,7 @@ impl ParseRanker {
             )));
         }
         let features = ParseFeatures::for_model(grammar, &model);
-        let most =
-            if features.is_local() { usize::MAX } else { tune("ANCESTORS", FOREST_ANCESTORS) };
+        let most = if features.is_local() { usize::MAX } else { FOREST_ANCESTORS };
         let forest_ancestors = features.ancestors.min(most);
         let weights = FORECAST_PARTS.map(|part| model.weight(FeatureKey::of(&[FORECAST, part])));
         Ok(Self { model, features, forest_ancestors, weights })
@@ -65,7 +60,7 @@ impl ParseRanker {
     }
 
     pub(super) fn candidates(&self) -> usize {
-        if self.features.is_local() { 1 } else { tune("CANDIDATES", CANDIDATES) }
+        if self.features.is_local() { 1 } else { CANDIDATES }
     }
 
     /// Scores each reading with all features, and puts the best first.

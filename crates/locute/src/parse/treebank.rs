@@ -1,13 +1,15 @@
 //! Builds a parse treebank: trains the tagger on gold derivations, parses with it, and draws the
-//! features of each sentence's best readings and of its gold one.
+//! features of each sentence's best readings.
 //!
 //! The tagger's scores are features, and would look too good on the sentences that it learned from.
-//! So each sentence is parsed with a tagger that has not seen it.
+//! So each sentence is parsed with a tagger that has not seen it. For the same reason a gold reading
+//! that the search missed is not added: a ranker would learn to prefer what the tagger does not. The
+//! candidates that are most like it are preferred in its place.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use locute_chart::{Example, ParseModels, ParseNote, Rivals, Search, Tagger, Tree};
+use locute_chart::{Example, ParseModels, ParseNote, Reading, Rivals, Search, Tagger, Tree};
 use locute_grammar::Grammar;
 use locute_rank::{FeatureSink, ItemBuilder, ItemInfo, ListsBuilder, PackedItem, Symbol};
 use locute_tsdb::GoldItem;
@@ -76,7 +78,7 @@ pub struct ParseProgress {
     pub done: usize,
     /// Those whose gold reading was found, within the limits.
     pub matched: usize,
-    /// Those with another reading too.
+    /// Those with a better and a worse candidate.
     pub kept: usize,
     /// The candidates of those.
     pub candidates: usize,
@@ -88,6 +90,14 @@ struct Fold<'a> {
     tagger: Tagger,
     generative: Option<Generative>,
     search: &'a Search,
+}
+
+/// What came of one sentence.
+struct Listed {
+    has_gold: bool,
+    candidates: usize,
+    /// Their features, if they offer a choice.
+    item: Option<PackedItem>,
 }
 
 impl ParseTreebank {
@@ -132,11 +142,11 @@ impl ParseTreebank {
                 generative,
                 search: &self.search,
             };
-            let deliver = |at, listed: Option<Option<(usize, PackedItem)>>| {
+            let deliver = |at, listed: Option<Option<Listed>>| {
                 progress.done += 1;
-                if let Some((candidates, item)) = listed.flatten() {
-                    progress.matched += 1;
-                    if candidates > 1 {
+                if let Some(Listed { has_gold, candidates, item }) = listed.flatten() {
+                    progress.matched += usize::from(has_gold);
+                    if let Some(item) = item {
                         progress.kept += 1;
                         progress.candidates += candidates;
                         items.push((at, item));
@@ -177,26 +187,35 @@ impl ParseTreebank {
 }
 
 impl Fold<'_> {
-    /// A sentence's number of candidates and their features, if the gold one is among them.
+    /// `None` if an exact search gave only some of the readings, or not the gold one.
     fn list(
         &self,
         parser: &mut locute_chart::Parser,
         item: &mut ItemBuilder,
         GoldSentence { info, example }: &GoldSentence,
-    ) -> Option<(usize, PackedItem)> {
+    ) -> Option<Listed> {
         let (tagger, paths) = (Some(&self.tagger), &self.features.paths[..]);
         let models =
             ParseModels { tagger, prunes: true, weights: [1.0; 3], paths, ..Default::default() };
-        let parsed = parser.parse(&example.tokens, self.search, models, Some(example));
+        let parsed = parser.parse(&example.tokens, self.search, models);
         let is_cut = parsed.readings.len() >= self.search.results
             || parsed.notes.iter().any(|note| matches!(note, ParseNote::Limit(_)));
         let has_gold = parsed.readings.iter().any(|reading| example.is(&reading.tree));
-        (has_gold && !(self.search.exact && is_cut)).then_some(())?;
+        (!self.search.exact || has_gold && !is_cut).then_some(())?;
+        let likeness = |reading: &Reading| match has_gold {
+            true => example.is(&reading.tree).into(),
+            false => example.likeness(&reading.tree),
+        };
+        let likenesses: Vec<f32> = parsed.readings.iter().map(likeness).collect();
+        let (best, candidates) = (likenesses.iter().copied().fold(0.0, f32::max), likenesses.len());
+        if likenesses.iter().all(|&own| own == best) {
+            return Some(Listed { has_gold, candidates, item: None });
+        }
         let tags = |tree: &Tree| -> Vec<_> {
             tree.nodes.iter().filter(|node| node.word.is_some()).map(|node| node.label).collect()
         };
-        for reading in &parsed.readings {
-            item.candidate("", example.is(&reading.tree).into());
+        for (reading, likeness) in parsed.readings.iter().zip(likenesses) {
+            item.candidate("", (likeness == best).into());
             self.features.extract(reading, item);
             if let Some(generative) = &self.generative {
                 for (model, score) in MODELS.into_iter().zip(generative.scores(&reading.tree)) {
@@ -205,6 +224,6 @@ impl Fold<'_> {
                 item.add(&[PERFECT_TAGS], (tags(&reading.tree) == tags(&example.tree)).into());
             }
         }
-        Some((parsed.readings.len(), item.finish(info.clone())))
+        Some(Listed { has_gold, candidates, item: Some(item.finish(info.clone())) })
     }
 }

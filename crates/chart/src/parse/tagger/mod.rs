@@ -21,9 +21,8 @@ use self::weights::{Linear, Weights, softmax};
 use super::space::TextChart;
 use crate::chart::WordId;
 
-/// A part of speech that is less likely than this is not offered to the grammar.
+/// A part of speech that is less likely than this is not offered for a known word.
 const LEAST_SHARE: f32 = 0.15;
-const MAX_TAGS: usize = 2;
 
 /// A word's entry and lexical rules, as hashes of their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -129,10 +128,13 @@ pub(super) struct Tagged<'t> {
 }
 
 impl<'t> Tagged<'t> {
-    pub(super) fn parts_of_speech(&self, token: usize) -> Vec<(Name, f32)> {
+    /// An unknown word has only its tags to go on, so it gets more of them.
+    pub(super) fn parts_of_speech(&self, token: usize, is_known: bool) -> Vec<(Name, f32)> {
+        let (most, least) = if is_known { (2, LEAST_SHARE) } else { (3, LEAST_SHARE / 5.0) };
         let mut tags: Vec<_> = self.tagger.header.tags.iter().zip(&self.shares[token]).collect();
         tags.sort_by(|a, b| b.1.total_cmp(a.1));
-        let offered = tags.iter().take(MAX_TAGS).filter(|tag| *tag.1 >= LEAST_SHARE).count().max(1);
+        let offered = tags.iter().take(most).filter(|tag| *tag.1 >= least).count().max(1);
+        // Grammars drop the tags that they are told are unlikely.
         tags[..offered].iter().map(|&(tag, share)| (tag.clone(), share.max(LEAST_SHARE))).collect()
     }
 

@@ -9,10 +9,11 @@ use super::forecast::RULE_PRIOR;
 use super::weights::{Learner, Linear, softmax};
 use super::{Header, Supertag, Tagger, likeliest};
 use crate::parse::example::GoldWord;
-use crate::parse::{Example, Parser, tune};
+use crate::parse::{Example, Parser};
 
 /// The most bytes for parts of speech, supertags, spans and rules; a large treebank gets them all.
 const SIZES: [usize; 4] = [400_000, 1_500_000, 800_000, 1_500_000];
+const RATES: [f32; 4] = [0.25, 0.1, 0.1, 0.15];
 const LARGE_TREEBANK: usize = 10_000;
 /// A word that is seen less often is passed off as unknown half the time.
 const RARE: usize = 4;
@@ -80,7 +81,7 @@ impl Tagger {
         };
         let mut sentences: Vec<Sentence> = examples.iter().map(sentence).collect();
         let mut trainer = Trainer::new(grammar, examples, &sentences, rivals)?;
-        let epochs = if examples.len() < LARGE_TREEBANK { 4 } else { tune("EPOCHS", 2.0) as usize };
+        let epochs = if examples.len() < LARGE_TREEBANK { 4 } else { 2 };
         let mut order: Vec<usize> = (0..examples.len()).collect();
         for epoch in 0..epochs {
             order.sort_by_key(|&at| mix(mix(1, epoch as u64), at as u64));
@@ -126,11 +127,10 @@ impl<'a> Trainer<'a> {
         }
         let share = examples.len().clamp(LARGE_TREEBANK / 25, LARGE_TREEBANK);
         let sizes = SIZES.map(|size| size / LARGE_TREEBANK * share + tags.len() + rules.len());
-        let rates = [0.25, tune("RATE1", 0.1), tune("RATE2", 0.1), tune("RATE3", 0.15)];
         let column = |rule| rules.iter().position(|&known| known == rule);
         let name = |&rule: &u32| Name::from(&grammar.rules()[rule as usize].name);
         (!tags.is_empty()).then(|| Self {
-            learners: std::array::from_fn(|table| Learner::new(sizes[table], rates[table])),
+            learners: std::array::from_fn(|table| Learner::new(sizes[table], RATES[table])),
             columns: (0..grammar.rules().len() as u32).map(column).collect(),
             generics: by_frequency(generics().map(|(_, supertag)| supertag)),
             header: Header { tags, rules: rules.iter().map(name).collect(), sizes },
