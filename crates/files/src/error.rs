@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 /// A file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The system refused, or the text is not Unicode.
+    /// The system refused, or the lines of a text cannot be told apart.
     #[error("{}: {cause}", path.display())]
     Io {
         /// The file.
@@ -11,7 +11,7 @@ pub enum Error {
         /// The system's reason.
         cause: std::io::Error,
     },
-    /// A stored file is foreign, cut, damaged or of another version.
+    /// A file is foreign, cut, damaged, too large or of another version, or must not be written.
     #[error("{}: {problem}", path.display())]
     Refused {
         /// The file.

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Result, Rows, Strings, Table, write_whole};
+use crate::{Error, Result, Rows, Strings, Table};
 
 const MAGIC: [u8; 8] = *b"\x89LOCUTE\n";
 /// A cache line, which suits every vector instruction.
@@ -107,7 +107,7 @@ impl StoredWriter {
     /// Writes the file whole or not at all.
     pub fn save(self, path: &Path) -> Result<()> {
         let bytes = self.into_bytes();
-        write_whole(path, |file| file.write_all(&bytes))
+        crate::write::replace(path, |file| file.write_all(&bytes))
     }
 }
 
@@ -137,6 +137,10 @@ pub struct Stored {
 impl Stored {
     /// Maps a file of `format`'s kind, of its version or an older one.
     pub fn open(path: &Path, format: Format) -> Result<Self> {
+        if !path.metadata().map_err(Error::at(path))?.is_file() {
+            let problem = format!("expected a {}, found a folder, a pipe or a device", format.kind);
+            return Err(Error::Refused { path: path.to_owned(), problem });
+        }
         let file = File::open(path).map_err(Error::at(path))?;
         // SAFETY: Locute replaces stored files by renaming and never writes into one, so a mapped
         // file stays as it was verified.
@@ -189,7 +193,10 @@ impl Stored {
         }
         let directory = Some(&map[..])
             .filter(|bytes| !is_summed || xxh3_64(&bytes[size_of::<Header>()..]) == header.checksum)
-            .and_then(|bytes| postcard::from_bytes(bytes.get(header.directory as usize..)?).ok())
+            .and_then(|bytes| {
+                postcard::take_from_bytes(bytes.get(header.directory as usize..)?).ok()
+            })
+            .and_then(|(directory, rest)| rest.is_empty().then_some(directory))
             .ok_or_else(|| refuse(format!("this {kind} is damaged: its checksum is wrong")))?;
         Ok(Self { path: path.to_owned(), map: Arc::new(map), header, directory })
     }

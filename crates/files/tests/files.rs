@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use locute_files::{Format, Stored, StoredWriter, read_text, write_whole};
+use locute_files::{Format, Stored, StoredWriter, composed, decomposed, read_text, write_whole};
 
 const SAMPLE: Format = Format { kind: "sample", version: 2 };
 
@@ -56,5 +56,27 @@ fn byte_order_marks_are_obeyed() {
     for bytes in [&b"\xEF\xBB\xBFh\xC3\xA9"[..], b"\xFF\xFEh\0\xE9\0"] {
         fs::write(&path, bytes).unwrap();
         assert_eq!(read_text(&path).unwrap(), "hé");
+    }
+}
+
+#[test]
+fn no_changed_bit_and_no_cut_goes_unnoticed() {
+    let whole = sample();
+    for at in 0..whole.len() {
+        assert!(Stored::from_bytes("file", &whole[..at], SAMPLE).is_err(), "cut at {at}");
+        for bit in 0..8 {
+            let mut bytes = whole.clone();
+            bytes[at] ^= 1 << bit;
+            assert!(Stored::from_bytes("file", &bytes, SAMPLE).is_err(), "byte {at}, bit {bit}");
+        }
+    }
+}
+
+#[test]
+fn accents_are_joined_and_parted_but_no_sign_becomes_its_twin() {
+    let (joined, parted) =
+        ("é 한 \u{2126}\u{f939} å", "e\u{301} \u{1112}\u{1161}\u{11ab} \u{2126}\u{f939} a\u{30a}");
+    for text in [joined, parted] {
+        assert_eq!((&*composed(text), &*decomposed(text)), (joined, parted));
     }
 }

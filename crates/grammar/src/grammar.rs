@@ -177,7 +177,7 @@ impl Grammar {
         self.summary.sources.iter().all(Fingerprint::is_current)
     }
 
-    /// The files that this was compiled from.
+    /// The files that this was compiled from, or would have been had they existed.
     pub fn source_files(&self) -> impl Iterator<Item = &Path> {
         self.summary.sources.iter().map(Fingerprint::path)
     }

@@ -1,6 +1,7 @@
 //! What does this TDL define? Compiles a DELPH-IN grammar from its ACE `config.tdl` into a
 //! [`Grammar`], stores it as an image, and unifies its feature structures in a [`Heap`].
 
+mod accents;
 mod compile;
 mod dictionary;
 mod grammar;

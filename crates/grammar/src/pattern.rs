@@ -23,7 +23,7 @@ impl Pattern {
         let pattern = Self::checked_before(source);
         match Regex::new(&pattern.source) {
             Ok(regex) => Ok(Self { regex: regex.into(), ..pattern }),
-            Err(error) => Err(format!("the regular expression `{source}` is wrong: {error}")),
+            Err(error) => Err(format!("the regular expression `{source:.200}` is wrong: {error}")),
         }
     }
 

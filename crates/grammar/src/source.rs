@@ -1,11 +1,16 @@
 //! A grammar's source files, and messages that point into them.
 
 use std::fmt;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
+
+/// The ERG has about a hundred. Files that each include the next twice would never end.
+const MAX_FILES: usize = 10_000;
+const MAX_WARNINGS: usize = 1000;
+/// How many characters a message shows on each side of its place.
+const CONTEXT: usize = 100;
 
 /// A mistake in a grammar, or a warning about it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,7 +21,7 @@ pub struct Diagnostic {
     pub line: usize,
     /// Counts characters from 1.
     pub column: usize,
-    /// The text of that line.
+    /// That line, or its part around the column.
     pub text: String,
     /// What is wrong.
     pub message: String,
@@ -26,7 +31,8 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { file, line, column, text, message } = self;
         writeln!(f, "{}:{line}:{column}: {message}", file.display())?;
-        write!(f, "    {}\n    {:>column$}", text.replace('\t', " "), "^")
+        let shown = (*column).min(CONTEXT + 1);
+        write!(f, "    {}\n    {:>shown$}", text.replace('\t', " "), "^")
     }
 }
 
@@ -50,7 +56,7 @@ pub(crate) struct Place {
     pub(crate) offset: u32,
 }
 
-/// A source file as it was when the grammar was compiled.
+/// A source file as it was when the grammar was compiled, or one that was looked for in vain.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Fingerprint {
     path: PathBuf,
@@ -58,41 +64,57 @@ pub(crate) struct Fingerprint {
 }
 
 impl Fingerprint {
+    fn new(path: &Path, text: Option<&str>) -> Self {
+        Self {
+            path: std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+            hash: text.map_or(0, |text| xxh3_64(text.as_bytes())),
+        }
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 
     pub(crate) fn is_current(&self) -> bool {
-        read(&self.path).is_ok_and(|text| xxh3_64(text.as_bytes()) == self.hash)
+        Self::new(&self.path, read(&self.path).ok().as_deref()).hash == self.hash
     }
 }
 
 /// Old grammars have Latin-1 in their comments, so only the TDL reader refuses a replaced byte.
 fn read(path: &Path) -> locute_files::Result<String> {
-    let mut bytes = Vec::new();
-    locute_files::open_text(path)?
-        .read_to_end(&mut bytes)
-        .map_err(locute_files::Error::at(path))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy(&locute_files::read_bytes(path)?).into_owned())
 }
 
 #[derive(Default)]
 pub(crate) struct Sources {
     files: Vec<(PathBuf, std::rc::Rc<str>)>,
+    absent: Vec<PathBuf>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Sources {
     /// Reads a file, and gives the place of its first byte.
     pub(crate) fn add(&mut self, path: &Path) -> Result<Place> {
-        self.files.push((path.to_owned(), read(path)?.into()));
+        let text = read(path).inspect_err(|_| self.absent.push(path.to_owned()))?;
+        self.files.push((path.to_owned(), text.into()));
         Ok(Place { file: self.files.len() as u32 - 1, offset: 0 })
     }
 
     /// Reads a file that is named at `place`, relative to the file of that place.
     pub(crate) fn add_named(&mut self, name: &str, place: Place) -> Result<Place> {
+        if self.files.len() >= MAX_FILES {
+            return Err(self.mistake(place, format!("the grammar has more than {MAX_FILES} files")));
+        }
         let path = self.resolve(name, place);
         self.add(&path).map_err(|error| self.mistake(place, format!("cannot read {error}")))
+    }
+
+    /// Whether the file named at `place` exists. If it comes later, the image is out of date.
+    pub(crate) fn finds(&mut self, name: &str, place: Place) -> bool {
+        let path = self.resolve(name, place);
+        let exists = path.is_file();
+        self.absent.extend((!exists).then_some(path));
+        exists
     }
 
     /// Whether a file has been read, by whatever path and with or without its extension.
@@ -103,6 +125,8 @@ impl Sources {
     }
 
     pub(crate) fn resolve(&self, name: &str, place: Place) -> PathBuf {
+        // A bare `-` would be standard input.
+        let name = if name == "-" { "./-" } else { name };
         self.path(place).with_file_name(name)
     }
 
@@ -119,6 +143,13 @@ impl Sources {
     }
 
     pub(crate) fn warn(&mut self, place: Place, message: String) {
+        let message = match self.warnings.len() {
+            ..MAX_WARNINGS => message,
+            MAX_WARNINGS => {
+                format!("there are more than {MAX_WARNINGS} warnings; no others are shown")
+            }
+            _ => return,
+        };
         self.warnings.push(self.diagnose(place, message));
     }
 
@@ -126,11 +157,13 @@ impl Sources {
         let (path, text) = &self.files[place.file as usize];
         let before = &text[..text.floor_char_boundary(place.offset as usize)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let column = before[line_start..].chars().count();
+        let line = text[line_start..].lines().next().unwrap_or_default().chars();
         Diagnostic {
             file: path.clone(),
             line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
-            column: before[line_start..].chars().count() + 1,
-            text: text[line_start..].lines().next().unwrap_or_default().to_owned(),
+            column: column + 1,
+            text: line.take(column + CONTEXT).skip(column.saturating_sub(CONTEXT)).collect(),
             message,
         }
     }
@@ -142,11 +175,8 @@ impl Sources {
     }
 
     pub(crate) fn fingerprints(&self) -> Vec<Fingerprint> {
-        let fingerprint = |(path, text): &(PathBuf, std::rc::Rc<str>)| Fingerprint {
-            path: std::path::absolute(path).unwrap_or_else(|_| path.clone()),
-            hash: xxh3_64(text.as_bytes()),
-        };
-        self.files.iter().map(fingerprint).collect()
+        let found = self.files.iter().map(|(path, text)| Fingerprint::new(path, Some(text)));
+        found.chain(self.absent.iter().map(|path| Fingerprint::new(path, None))).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 use std::io::BufRead;
 use std::path::Path;
 
-use locute_files::open_text;
+use locute_files::{as_text, open_text};
 
 use crate::Error;
 
@@ -33,10 +33,7 @@ pub fn for_each_block<E: From<Error>>(
         if block.is_empty() {
             return Ok(());
         }
-        let text = str::from_utf8(&block).map_err(|error| {
-            let breaks = block[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n');
-            Error::malformed(path, first_line + breaks.count(), "this line is not UTF-8 text")
-        })?;
+        let text = as_text(&block, path, first_line).map_err(Error::from)?;
         let lines: Vec<&str> = text.lines().collect();
         take(first_line, &lines)?;
         first_line += lines.len();

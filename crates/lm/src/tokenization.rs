@@ -38,7 +38,7 @@ impl Tokenization {
     #[inline]
     pub fn for_each_token(self, text: &str, take: impl FnMut(&str)) {
         match self {
-            Self::Normalized => normalize(text, take),
+            Self::Normalized => normalize(&locute_files::composed(text), take),
             Self::Pretokenized => text.split_ascii_whitespace().for_each(take),
         }
     }

@@ -42,7 +42,5 @@ fn faults_are_located() {
         let message = open(PRUNED.replace(good, bad)).err().expect(bad).to_string();
         assert!(message.contains(expected), "{message}");
     }
-    assert!(
-        open(b"\\data\\\n\xff").err().unwrap().to_string().contains(":2: this line is not UTF-8")
-    );
+    assert!(open(b"\\data\\\n\xff").err().unwrap().to_string().contains("line 2 is not UTF-8"));
 }

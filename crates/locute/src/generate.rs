@@ -94,6 +94,7 @@ impl Session<'_> {
 
     /// As [`generate`](Self::generate), with all that the search found out.
     pub fn search(&mut self, mrs: &Mrs, search: &Search) -> Generated {
+        let mrs = &*self.generator.grammar.meaning_with_own_accents(mrs);
         let Some(ranker) = self.generator.ranker() else {
             return self.chart.generate(mrs, search, self.generator.models());
         };

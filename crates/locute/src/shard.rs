@@ -9,7 +9,7 @@ use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use locute_files::{open_text, read_text, write_whole};
+use locute_files::{DraftFolder, open_text, read_text, write_whole};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -177,13 +177,14 @@ pub fn merge_folders(paths: &[PathBuf], output: &Path) -> Result<()> {
     let label =
         |path: &Path| Label::parse(&read_text(&path.join(LABEL_FILE)).unwrap_or_default(), path);
     let paths = in_order(paths, label)?;
-    if output.read_dir().is_ok_and(|mut files| files.next().is_some()) {
-        return Err(refuse(output, "this folder is not empty"));
-    }
+    let draft = DraftFolder::create(output)?;
     for (number, path) in (1..).zip(paths) {
         let (runs, is_experiment) = (path.join("runs"), path.join("runs").is_dir());
-        let (from, to) =
-            if is_experiment { (&*runs, output.join("runs")) } else { (path, output.to_owned()) };
+        let (from, to) = if is_experiment {
+            (&*runs, draft.path().join("runs"))
+        } else {
+            (path, draft.path().to_owned())
+        };
         let copy = || -> io::Result<()> {
             std::fs::create_dir_all(&to)?;
             for file in from.read_dir()? {
@@ -203,5 +204,5 @@ pub fn merge_folders(paths: &[PathBuf], output: &Path) -> Result<()> {
             refuse(path, format!("cannot copy this to {}: {error}", output.display()))
         })?;
     }
-    Ok(())
+    Ok(draft.finish()?)
 }

@@ -90,6 +90,7 @@ impl TransferSession<'_> {
     /// limits matter.
     pub fn transfer(&mut self, mrs: &Mrs, search: &Search) -> Answer<Transfer> {
         let (transferer, start) = (self.transferer, Instant::now());
+        let mrs = &*transferer.grammar.meaning_with_own_accents(mrs);
         let (mut results, mut steps, mut limit) = (Vec::<Transfer>::new(), 0, None);
         let (mut complete, allowed) = (0, search.effort.saturating_mul(mrs.relations.len() + 1));
         let outcome = transferer.grammar.transfer(mrs, &mut self.memo, |output| {

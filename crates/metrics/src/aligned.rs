@@ -2,6 +2,9 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
+/// Some measures take time that grows with the square of a text's length.
+const MAX_TEXT_BYTES: usize = 1 << 20;
+
 /// Reads files that have one line for each item. An empty line is an empty text, except after the
 /// last item. Files with `#sent_id` and `#text` lines, as the Surface Realisation shared tasks have
 /// them, give their texts.
@@ -17,6 +20,10 @@ pub fn read_aligned(paths: &[impl AsRef<Path>]) -> Result<Vec<Vec<String>>> {
             let (found, other) = (texts.len(), longest.display());
             let problem =
                 format!("has {found} line(s), but {other} has {items}; each item needs one line");
+            return Err(Error::unfit(path.as_ref(), problem));
+        }
+        if let Some(at) = texts.iter().position(|text| text.len() > MAX_TEXT_BYTES) {
+            let problem = format!("text {} is longer than {MAX_TEXT_BYTES} bytes", at + 1);
             return Err(Error::unfit(path.as_ref(), problem));
         }
         texts.truncate(items);

@@ -18,7 +18,8 @@ pub struct Preparation {
 
 impl Preparation {
     pub(crate) fn apply(self, text: &str) -> Cow<'_, str> {
-        let text = if self.lowercase { text.to_lowercase().into() } else { Cow::from(text) };
+        let text = locute_files::composed(text);
+        let text = if self.lowercase { text.to_lowercase().into() } else { text };
         if self.split_punctuation { space_punctuation(&text).into() } else { text }
     }
 }

@@ -29,6 +29,8 @@ impl Hierarchy for Flat {
 }
 
 const VACANT: u32 = u32::MAX;
+/// Each name lists all of its own, so a long chain would need the square of its length.
+const MAX_ANCESTORS: usize = 1000;
 
 /// A hierarchy in flat tables, which can be mapped from a file. A final `_rel` is ignored.
 #[derive(Clone)]
@@ -43,8 +45,11 @@ pub struct Taxonomy {
 }
 
 impl Taxonomy {
-    /// Fails with the index of a name that is, or descends from, its own ancestor.
-    pub(crate) fn new(names: &[impl AsRef<str>], parents: &[Vec<u32>]) -> Result<Self, usize> {
+    /// Fails with the index of a name that is its own ancestor or has too many, and says which.
+    pub(crate) fn new(
+        names: &[impl AsRef<str>],
+        parents: &[Vec<u32>],
+    ) -> Result<Self, (usize, String)> {
         let mut ancestors = Vec::with_capacity(names.len());
         let mut descendants = vec![Vec::new(); names.len()];
         let mut reached_from = vec![VACANT; names.len()];
@@ -52,7 +57,9 @@ impl Taxonomy {
             let (mut found, mut pending) = (Vec::new(), own_parents.clone());
             while let Some(ancestor) = pending.pop() {
                 if ancestor == id {
-                    return Err(id as usize);
+                    return Err((id as usize, "is its own ancestor".into()));
+                } else if found.len() > MAX_ANCESTORS {
+                    return Err((id as usize, format!("has more than {MAX_ANCESTORS} ancestors")));
                 }
                 if std::mem::replace(&mut reached_from[ancestor as usize], id) != id {
                     found.push(ancestor);

@@ -9,6 +9,8 @@ use crate::{Mrs, ReadError};
 
 /// What may stand around the `<mrs>` elements of an XML file.
 const XML_WRAPPERS: [&str; 4] = ["<?", "<!", "<mrs-list", "</mrs-list"];
+/// Joined files keep their byte-order marks, and text from a web page has no-break spaces.
+const WIDE_BLANKS: [&str; 2] = ["\u{feff}", "\u{a0}"];
 
 /// Yields each meaning in a stream as soon as it is complete, and one error for each bad input.
 /// Each input may be in any [`Format`](crate::Format).
@@ -62,8 +64,8 @@ impl<R: BufRead> Reader<R> {
             source.skip_while(|byte| byte != b'>');
             let length = usize::from(source.has(0, ">"));
             source.advance(length);
-        } else if source.has(0, "\u{feff}") {
-            source.advance('\u{feff}'.len_utf8());
+        } else if let Some(blank) = WIDE_BLANKS.iter().find(|blank| source.has(0, blank)) {
+            source.advance(blank.len());
         } else if self.is_in_json_array && b",]".contains(&first)
             || first == b'[' && source.has_next(1, &["{"])
         {

@@ -10,6 +10,7 @@ use crate::error::{Fault, Place, excerpt};
 use crate::{Name, ReadError, Taxonomy, normalize_predicate};
 
 const MAX_INCLUDE_DEPTH: usize = 32;
+const MAX_FILES: usize = 1000;
 
 /// A SEM-I that could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -25,13 +26,15 @@ pub enum SemiError {
         /// The place and the cause.
         error: ReadError,
     },
-    /// A name is its own ancestor.
-    #[error("{}: `{name}` is its own ancestor", path.display())]
-    Cycle {
+    /// A name is its own ancestor, or has too many.
+    #[error("{}: `{name}` {problem}", path.display())]
+    Ancestry {
         /// The main file.
         path: PathBuf,
-        /// A name on the cycle.
+        /// The name.
         name: Name,
+        /// What is wrong with it.
+        problem: String,
     },
 }
 
@@ -50,8 +53,11 @@ impl Semi {
         let mut loader = Loader::default();
         loader.file(path, 0)?;
         let finish = |Declarations { names, parents, .. }| {
-            Taxonomy::new(&names, &parents)
-                .map_err(|id| SemiError::Cycle { path: path.to_owned(), name: names[id].clone() })
+            Taxonomy::new(&names, &parents).map_err(|(id, problem)| SemiError::Ancestry {
+                path: path.to_owned(),
+                name: names[id].clone(),
+                problem,
+            })
         };
         let Loader { predicates, values, files, .. } = loader;
         Ok(Self { predicates: finish(predicates)?, values: finish(values)?, files })
@@ -147,6 +153,10 @@ impl Loader {
                 "predicates:" => self.section = Some(Section::Predicates),
                 "include:" if depth == MAX_INCLUDE_DEPTH => {
                     let cause = format!("includes nest more than {MAX_INCLUDE_DEPTH} deep");
+                    return Err(located(Fault::at(tokens.start, cause)));
+                }
+                "include:" if self.files.len() == MAX_FILES => {
+                    let cause = format!("this SEM-I has more than {MAX_FILES} files");
                     return Err(located(Fault::at(tokens.start, cause)));
                 }
                 "include:" => {

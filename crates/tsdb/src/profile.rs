@@ -1,6 +1,6 @@
 //! A folder of tables, or a virtual profile that joins several.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use locute_files::{open_text, read_text};
@@ -8,7 +8,7 @@ use locute_files::{open_text, read_text};
 use crate::{Error, Result, Row, Schema};
 
 const MAX_VIRTUAL_DEPTH: usize = 8;
-const MAX_ROW_BYTES: u64 = 1 << 28;
+const MAX_PARTS: usize = 10_000;
 
 /// An open profile. Tables are read from disk each time that they are asked for.
 #[derive(Clone, Debug)]
@@ -31,9 +31,6 @@ impl Profile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let mut profile = Self { path: path.as_ref().to_owned(), parts: Vec::new() };
         profile.add(path.as_ref(), 0)?;
-        if profile.parts.is_empty() {
-            return Err(Error::profile(&profile.path, "this virtual profile names no profiles"));
-        }
         Ok(profile)
     }
 
@@ -49,6 +46,11 @@ impl Profile {
                 folder,
                 "not a profile: expected a folder with a `relations` file",
             ));
+        } else if self.parts.len() == MAX_PARTS {
+            return Err(Error::profile(
+                &self.path,
+                format!("this joins more than {MAX_PARTS} profiles"),
+            ));
         } else if !members.is_file() {
             let schema = Schema::parse(&read_text(&relations)?, &relations)?;
             self.parts.push(Part { folder: folder.to_owned(), schema });
@@ -57,10 +59,14 @@ impl Profile {
             let cause = format!("virtual profiles nest more than {MAX_VIRTUAL_DEPTH} deep");
             return Err(Error::profile(&self.path, cause));
         }
+        let known = self.parts.len();
         for line in read_text(&members)?.lines().map(str::trim) {
             if !line.is_empty() && !line.starts_with(';') {
                 self.add(&folder.join("..").join(line.trim_matches('"')), depth + 1)?;
             }
+        }
+        if self.parts.len() == known {
+            return Err(Error::profile(folder, "this virtual profile names no profiles"));
         }
         Ok(())
     }
@@ -103,17 +109,8 @@ impl Part {
         for line in 1.. {
             let error = |cause| Error::Line { path: path.clone(), line, cause };
             text.clear();
-            match (&mut input)
-                .take(MAX_ROW_BYTES)
-                .read_line(&mut text)
-                .map_err(|e| error(e.to_string()))? as u64
-            {
+            match input.read_line(&mut text).map_err(|cause| error(cause.to_string()))? {
                 0 => break,
-                MAX_ROW_BYTES => {
-                    return Err(error(format!(
-                        "this row reaches the limit of {MAX_ROW_BYTES} bytes"
-                    )));
-                }
                 _ if text.trim().is_empty() => {}
                 _ => visit(Row::split(text.trim_end_matches(['\r', '\n']), table, &path, line)?)?,
             }

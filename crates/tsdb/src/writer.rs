@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use locute_files::write_whole;
-use tempfile::TempDir;
+use locute_files::{DraftFolder, write_whole};
 
 use crate::row::escape;
 use crate::{Error, Field, Result, Schema};
@@ -20,29 +19,15 @@ pub struct ProfileWriter {
     schema: Schema,
     /// Dropped before the folder that holds them.
     files: BTreeMap<String, GzEncoder<BufWriter<File>>>,
-    draft: TempDir,
+    draft: DraftFolder,
 }
 
 impl ProfileWriter {
     /// Starts a profile at `path`, where nothing may be yet.
     pub fn create(path: impl AsRef<Path>, schema: Schema) -> Result<Self> {
         let path = path.as_ref();
-        if path.exists() {
-            return Err(Error::profile(
-                path,
-                "this exists already, and a profile is never written over",
-            ));
-        }
-        let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
-        let draft = tempfile::Builder::new()
-            .prefix(".locute-")
-            .tempdir_in(parent.unwrap_or(Path::new(".")));
-        Ok(Self {
-            path: path.to_owned(),
-            schema,
-            files: BTreeMap::new(),
-            draft: draft.map_err(Error::io(path))?,
-        })
+        let draft = DraftFolder::create(path)?;
+        Ok(Self { path: path.to_owned(), schema, files: BTreeMap::new(), draft })
     }
 
     /// Adds a row, given as field names with their values. Other fields are empty, or -1 if integers.
@@ -81,10 +66,9 @@ impl ProfileWriter {
                     None => drop(File::create(draft.join(&table.name))?),
                 }
             }
-            std::fs::rename(draft, &self.path)
+            std::io::Result::Ok(())
         };
         close().map_err(Error::io(&self.path))?;
-        self.draft.disable_cleanup(true);
-        Ok(())
+        Ok(self.draft.finish()?)
     }
 }

@@ -31,7 +31,8 @@ impl Token {
         if sentence.chars().nth(MAX_CHARACTERS).is_some() {
             return Err(format!("the input has more than {MAX_CHARACTERS} characters"));
         }
-        let tokens = grammar.tokenizer().tokens(sentence)?.into_iter().zip(0..);
+        let tokens =
+            grammar.tokenizer().tokens(&grammar.with_own_accents(sentence))?.into_iter().zip(0..);
         let token = |(token, id): (locute_grammar::TextToken, u32)| Self {
             id,
             vertices: (id, id + 1),

@@ -39,7 +39,7 @@ impl Experiment {
         }
         let folder = self.output.unwrap_or_else(|| self.file.with_extension("results"));
         let [json, page] = Report::FILES.map(|name| folder.join(name));
-        for output in [&json, &page] {
+        for output in [&json, &page].into_iter().filter(|output| output.exists()) {
             locute::files::refuse_overwrite(output, plan.data.iter().chain(&plan.test))?;
         }
         let bar = terminal::progress();

@@ -61,9 +61,6 @@ impl Export {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let target = self.format.or(Target::of(&self.output));
         let target = target.context("the output's name does not tell the format; give --format")?;
-        if self.output.extension().is_some_and(|extension| extension == "gz") {
-            bail!("the output is not compressed; give it a name that does not end in .gz");
-        }
         let inputs = formats::files(&self.inputs)?;
         refuse_overwrite(&self.output, inputs.iter().chain(&self.numbers))?;
         match target {

@@ -130,7 +130,7 @@ impl<'a> Block<'a> {
         text: &str,
     ) -> Result<T> {
         text.parse().map_err(|_| {
-            self.invalid(row.line, format!("expected a number as {what}, found `{text}`"))
+            self.invalid(row.line, format!("expected a number as {what}, found `{text:.40}`"))
         })
     }
 

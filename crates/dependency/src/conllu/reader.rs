@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::block::{Block, Columns};
 use crate::discourse::Discourse;
-use crate::{Result, Tree};
+use crate::{Error, Result, Tree};
 
-/// Reads unordered trees one by one. After an [`Error::Invalid`](crate::Error::Invalid) it goes on
+/// With its comments. Without blank lines, a whole treebank would be taken for one tree.
+const MAX_TREE_BYTES: usize = 16 << 20;
+
+/// Reads unordered trees one by one. After an [`Error::Invalid`] it goes on
 /// with the next tree; after any other error it ends.
 pub struct TreeReader {
     path: PathBuf,
@@ -48,10 +51,20 @@ impl TreeReader {
                 return Some(Err(locute_files::Error::at(&self.path)(cause).into()));
             }
         };
+        if bytes.len() > MAX_TREE_BYTES {
+            let problem = format!("this tree is longer than {} MiB", MAX_TREE_BYTES >> 20);
+            return Some(Err(Error::Invalid {
+                path: self.path.clone(),
+                line: first_line,
+                problem,
+            }));
+        }
+        let composed = str::from_utf8(&bytes).map(locute_files::composed);
+        let bytes = composed.as_ref().map_or(&bytes[..], |text| text.as_bytes());
         if bytes.split(|&byte| byte == b'\n').any(starts_document) {
             self.discourse.start_document();
         }
-        let block = Block::parse(&self.path, first_line, &bytes, self.columns);
+        let block = Block::parse(&self.path, first_line, bytes, self.columns);
         let mut item = block.and_then(|block| read(&block));
         if let Ok(item) = &mut item {
             self.discourse.follow(tree_of(item));
@@ -59,10 +72,11 @@ impl TreeReader {
         Some(item)
     }
 
-    /// The lines up to the first blank one that follows a row.
+    /// The lines up to the first blank one that follows a row, or enough of them to pass the limit.
     fn next_lines(&mut self) -> std::io::Result<Option<Vec<u8>>> {
         let (mut bytes, mut has_rows) = (Vec::with_capacity(2048), false);
         loop {
+            bytes.truncate(MAX_TREE_BYTES + 1);
             let start = bytes.len();
             if self.text.read_until(b'\n', &mut bytes)? == 0 {
                 return Ok(has_rows.then_some(bytes));

@@ -63,10 +63,13 @@ impl Treebank {
                 .lines();
             let row = lines
                 .map_while(std::io::Result::ok)
-                .find(|line| !line.starts_with('#') && !line.trim().is_empty())?;
-            Some(row.split('\t').count() == 10 && row.split('\t').nth(3)?.parse::<f64>().is_err())
+                .find(|line| !line.trim_start().starts_with('#') && !line.trim().is_empty())?;
+            Some(
+                row.trim().split('\t').count() == 10
+                    && row.split('\t').nth(3)?.parse::<f64>().is_err(),
+            )
         };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         name.trim_end_matches(".gz").ends_with(".conllu") || has_ten_columns() == Some(true)
     }
 

@@ -18,7 +18,7 @@ pub(super) fn read(
     rules: &mut [Rule],
 ) -> Result<Irregulars> {
     let mut files: Vec<&str> = config.values(KEY).iter().map(String::as_str).collect();
-    if files.is_empty() && sources.resolve(DEFAULT_FILE, config.start).is_file() {
+    if files.is_empty() && sources.finds(DEFAULT_FILE, config.start) {
         files.push(DEFAULT_FILE);
     }
     let suffix = config.value("irregular-form-rule-suffix").unwrap_or_default();

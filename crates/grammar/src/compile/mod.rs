@@ -14,6 +14,7 @@ use locute_mrs::{Semi, Vpm};
 use rustc_hash::FxHashSet;
 
 use self::builder::Builder;
+use crate::accents::{self, ACCENTS, MIXED};
 use crate::grammar::Summary;
 use crate::source::{Result, Sources, did_you_mean};
 use crate::spelling::LetterSets;
@@ -43,6 +44,13 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
     let types = builder.types().clone();
     let irregulars = irregulars::read(&config, &mut sources, &mut rules)?;
 
+    let irregular_words = irregulars.words.iter().map(str::to_owned);
+    let accents = accents::convention(tdl.spellings().chain(irregular_words));
+    if accents == MIXED {
+        let message = "some accents are joined to their letters (NFC) and some are not (NFD), so an input must write each as the grammar does";
+        sources.warn(config.start, message.to_owned());
+    }
+
     let summary = Summary {
         version,
         settings: config.entries().map(|(key, values)| (key.clone(), values.clone())).collect(),
@@ -67,6 +75,7 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
         summary,
         model: Default::default(),
     };
+    grammar.summary.settings.insert(ACCENTS.into(), vec![accents.into()]);
     grammar.summary.mrs_rules = triggers::finish(&grammar, drafts, &mut structures, &mut sources)?;
     grammar.summary.mrs_rules.input_vpm = input_vpm;
     grammar.summary.mrs_rules.output_vpm = output_vpm;

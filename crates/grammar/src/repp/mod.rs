@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use self::text::Text;
 use crate::Pattern;
 
-/// A group that still changes the text after this many rounds is taken to do so for ever.
-const MAX_ROUNDS: usize = 300;
+/// Groups that still change a text after this many rounds, in all, are taken to do so for ever.
+const MAX_ROUNDS: usize = 1000;
 /// Rules that lengthen the text are stopped here.
 const MAX_BYTES: usize = 1 << 16;
 /// Where text is split if the rules do not say.
@@ -52,7 +52,7 @@ impl Tokenizer {
     /// The tokens of a sentence, or why the rules cannot finish with it.
     pub fn tokens(&self, sentence: &str) -> Result<Vec<TextToken>, String> {
         let mut text = Text::new(sentence);
-        self.apply(0, &mut text)?;
+        self.apply(0, &mut text, &mut 0)?;
         let mut breaks = Vec::new();
         for found in self.separators.regex().find_iter(&text.string) {
             breaks.push(found.map_err(gave_up)?.range());
@@ -64,7 +64,13 @@ impl Tokenizer {
     }
 
     /// Says whether the text changed.
-    fn apply(&self, group: usize, text: &mut Text) -> Result<bool, String> {
+    fn apply(&self, group: usize, text: &mut Text, rounds: &mut usize) -> Result<bool, String> {
+        *rounds += 1;
+        if *rounds > MAX_ROUNDS {
+            return Err(format!(
+                "the tokenizer's groups have not settled after {MAX_ROUNDS} rounds"
+            ));
+        }
         let mut has_changed = false;
         for operation in &self.groups[group] {
             match operation {
@@ -76,12 +82,8 @@ impl Tokenizer {
                 Operation::Rewrite(..) => {}
                 Operation::Mask(pattern) => text.mask(pattern.regex())?,
                 Operation::Repeat(inner) => {
-                    let mut rounds = 0;
-                    while self.apply(*inner, text)? {
-                        (rounds, has_changed) = (rounds + 1, true);
-                        if rounds == MAX_ROUNDS {
-                            return Err("a group of the tokenizer's rules never settles".into());
-                        }
+                    while self.apply(*inner, text, rounds)? {
+                        has_changed = true;
                     }
                 }
             }

@@ -53,8 +53,7 @@ impl Tdl {
                 format!("includes are {MAX_INCLUDE_DEPTH} deep; does a file include itself?");
             return Err(sources.mistake(place, message));
         }
-        let is_whole =
-            Path::new(name).extension().is_some() && sources.resolve(name, place).is_file();
+        let is_whole = Path::new(name).extension().is_some() && sources.finds(name, place);
         let name =
             if is_whole || name.ends_with(".tdl") { name.into() } else { format!("{name}.tdl") };
         let start = sources.add_named(&name, place)?;
@@ -137,6 +136,7 @@ impl Tdl {
                 definition: &mut definition,
                 tags: Vec::new(),
                 nesting: 0,
+                depth: 0,
             }
             .conjunction()?;
         }
@@ -158,6 +158,15 @@ impl Tdl {
             self.positions.insert(key, self.definitions.len());
             self.definitions.push(definition);
         }
+    }
+
+    /// The strings, and the letters that spelling rules read or write.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = String> {
+        let affixes = self.definitions.iter().filter_map(|definition| definition.affix.as_ref());
+        let sides = affixes.flat_map(|affix| &affix.patterns).flat_map(|(from, to)| [from, to]);
+        let plain = |letter: &Letter| if let Letter::Plain(plain) = *letter { plain } else { ' ' };
+        let strings = self.strings.iter().filter(|string| !string.is_ascii()).map(str::to_owned);
+        strings.chain(sides.map(move |letters| letters.iter().map(plain).collect()))
     }
 
     /// Joins each addendum to its definition, once all files are read.

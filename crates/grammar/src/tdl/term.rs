@@ -6,6 +6,8 @@ use crate::spelling::{Affix, Letter, Side};
 
 /// The ERG's deepest definition has under 30 levels.
 const MAX_NESTING: usize = 200;
+/// Each item of a list makes the path one feature longer.
+const MAX_PATH_LENGTH: usize = 1000;
 
 pub(super) struct TermReader<'r, 'a> {
     pub(super) scanner: &'r mut Scanner<'a>,
@@ -13,6 +15,8 @@ pub(super) struct TermReader<'r, 'a> {
     pub(super) definition: &'r mut Definition,
     pub(super) tags: Vec<(&'a str, u32)>,
     pub(super) nesting: usize,
+    /// The length of the path to the current node.
+    pub(super) depth: usize,
 }
 
 impl TermReader<'_, '_> {
@@ -20,6 +24,9 @@ impl TermReader<'_, '_> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
             return Err(self.scanner.error(format!("nested more than {MAX_NESTING} levels deep")));
+        } else if self.depth > MAX_PATH_LENGTH {
+            let message = format!("this path or list is longer than {MAX_PATH_LENGTH}");
+            return Err(self.scanner.error(message));
         }
         self.term()?;
         while self.scanner.eat("&") {
@@ -81,10 +88,12 @@ impl TermReader<'_, '_> {
     fn enter(&mut self, feature: &str) {
         let feature = self.tdl.features.intern(feature);
         self.push(Step::Enter(feature));
+        self.depth += 1;
     }
 
     fn leave(&mut self, levels: usize) {
         (0..levels).for_each(|_| self.push(Step::Leave));
+        self.depth -= levels;
     }
 
     fn features(&mut self) -> Scan<()> {
@@ -99,6 +108,7 @@ impl TermReader<'_, '_> {
                     .push((Step::Enter(self.tdl.features.intern(&feature)), place));
                 levels += 1;
             }
+            self.depth += levels;
             self.conjunction()?;
             self.leave(levels);
             if !self.scanner.eat(",") && !self.scanner.sees("]") {

@@ -89,7 +89,7 @@ impl Reader<'_> {
             false => (format!("\\{order}-grams:"), Part::Ngrams { order }),
         };
         if heading != expected {
-            return Err(format!("expected `{expected}`, found `{heading}`"));
+            return Err(format!("expected `{expected}`, found `{heading:.80}`"));
         }
         self.part = part;
         self.listings.resize_with(order.min(self.announced.len()), Listing::default);
@@ -155,9 +155,9 @@ impl Reader<'_> {
                     each_line(path, first_line + task * LINES_A_TASK, lines, |line| {
                         part.weights.push(entry(line, order, |word| {
                             let id = vocabulary.find(word);
-                            part.words.push(
-                                id.ok_or_else(|| format!("`{word}` is not among the unigrams"))?,
-                            );
+                            part.words.push(id.ok_or_else(|| {
+                                format!("`{word:.80}` is not among the unigrams")
+                            })?);
                             Ok(())
                         })?);
                         Ok(())
@@ -193,7 +193,7 @@ fn each_line(
 fn size(line: &str, order: usize) -> Parsed<usize> {
     let squeezed: String = line.split_ascii_whitespace().collect();
     (squeezed.strip_prefix(&format!("ngram{order}=")).and_then(|count| count.parse().ok()))
-        .ok_or_else(|| format!("expected `ngram {order}=COUNT`, found `{line}`"))
+        .ok_or_else(|| format!("expected `ngram {order}=COUNT`, found `{line:.80}`"))
 }
 
 /// Reads a probability, `order` words and perhaps a back-off weight.
@@ -204,7 +204,7 @@ fn entry(
 ) -> Parsed<[f32; 2]> {
     let misshapen = || {
         format!(
-            "expected a log probability, {order} word(s) and perhaps a back-off weight, found `{line}`"
+            "expected a log probability, {order} word(s) and perhaps a back-off weight, found `{line:.80}`"
         )
     };
     let logarithm = |field: &str| match field.parse::<f32>() {

@@ -2,8 +2,6 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
 use crate::ngrams::spell;
@@ -18,15 +16,7 @@ pub(crate) fn write(ngrams: &Ngrams, path: &Path) -> Result<()> {
     {
         return Err(Error::Impossible(format!("an ARPA file cannot hold the token {word:?}")));
     }
-    Ok(locute_files::write_whole(path, |file| {
-        if path.extension().is_some_and(|extension| extension == "gz") {
-            let mut compressed = GzEncoder::new(file, Compression::fast());
-            write_to(ngrams, &mut compressed)?;
-            compressed.try_finish()
-        } else {
-            write_to(ngrams, file)
-        }
-    })?)
+    Ok(locute_files::write_whole(path, |file| write_to(ngrams, file))?)
 }
 
 fn write_to(ngrams: &Ngrams, file: &mut dyn Write) -> io::Result<()> {

@@ -99,11 +99,13 @@ impl Drawing {
         let extractor = |experts| Extractor::new(labels.clone(), self.recipe.features, experts);
         let extractors: Vec<_> = by_fold.into_iter().map(extractor).collect();
 
+        let unfinished = output.join(locute_rank::formats::UNFINISHED);
         let (mut drawn, mut old) = (Drawn::default(), old.into_iter());
         for (number, path) in parts.iter().enumerate() {
             let items = part::load(path, grammar)?;
             let lists = self.lists(grammar, &extractors, &items, &mut drawn);
             // Only now that the grammar is known to fit; old and new lists must never be mixed.
+            locute_files::write_whole(&unfinished, |_| Ok(()))?;
             for path in old.by_ref() {
                 std::fs::remove_file(&path).map_err(locute_files::Error::at(&path))?;
             }
@@ -112,6 +114,9 @@ impl Drawing {
         ranking::describe(&mut shared.extras, grammar, self.recipe.features);
         experts.store(&mut shared.extras);
         shared.finish().save(&output.join("shared.lists"))?;
+        if unfinished.exists() {
+            std::fs::remove_file(&unfinished).map_err(locute_files::Error::at(&unfinished))?;
+        }
         Ok(drawn)
     }
 
@@ -188,7 +193,7 @@ fn old_lists(output: &Path, treebanks: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (lists, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_drawn);
     let own = output.canonicalize().map_err(&at)?;
     let is_source = treebanks.iter().any(|folder| folder.canonicalize().is_ok_and(|it| it == own));
-    if is_source || others.is_empty() {
+    if is_source || others.iter().all(|other| locute_files::is_hidden(other)) {
         return Ok(lists);
     }
     Err(Error::Unusable(format!("{} holds other files; choose another folder", output.display())))

@@ -143,7 +143,7 @@ impl Treebank {
                 .then(|| known.map_or_else(|| StepLearner::new(items), StepLearner::from_weights));
             let mut files =
                 self.folder.read_dir().map_err(locute_files::Error::at(&self.folder))?;
-            if files.next().is_some() {
+            if files.any(|file| !file.is_ok_and(|file| locute_files::is_hidden(&file.path()))) {
                 return Err(Error::Unusable(format!(
                     "{} is neither empty nor a treebank",
                     self.folder.display()

@@ -46,7 +46,9 @@ pub(super) fn parse(line: &str, item: &mut ItemBuilder, info: &mut ItemInfo) -> 
         .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))?;
     let labelled = line.candidates.iter().any(|c| c.grade.is_some() || c.preferred.is_some());
     for candidate in &line.candidates {
-        let is_reference = !labelled && line.reference.lines().any(|text| text == candidate.text);
+        let has_words_of =
+            |text: &str| text.split_whitespace().eq(candidate.text.split_whitespace());
+        let is_reference = !labelled && line.reference.lines().any(has_words_of);
         let grade = candidate.grade.unwrap_or(candidate.preferred.unwrap_or(is_reference).into());
         item.candidate(&candidate.text, bounded(grade)?);
         for (name, &value) in &candidate.features {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use locute_files::{Stored, write_whole};
+use locute_files::{Stored, is_hidden, write_whole};
 use rayon::prelude::*;
 
 use crate::{CandidateLists, Error, FeatureNames, Item, Result, Symbol};
@@ -22,6 +22,9 @@ const FLAT: Symbol = Symbol::new("f");
 
 /// Metadata that marks lists whose ids are the lines of their inputs, counted from 0.
 pub(crate) const NUMBERED_BY_LINE: &str = "numbered by line";
+
+/// A file of this name marks a folder whose candidate stores are still being written.
+pub const UNFINISHED: &str = ".unfinished";
 
 /// Reads and joins candidate stores, folders of them, TADM events, SVMlight files, JSON Lines and
 /// Moses n-best lists. Each is known by its content.
@@ -55,12 +58,15 @@ pub fn files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
             files.push(path.to_owned());
             continue;
         }
+        if path.join(UNFINISHED).exists() {
+            let problem = "the command that was filling this folder did not finish; run it again";
+            return Err(Error::Unusable(format!("{}: {problem}", path.display())));
+        }
         let entries =
             path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut stores: Vec<PathBuf> = entries.map_err(locute_files::Error::at(path))?;
-        // A hidden file may be the draft of an interrupted write.
         stores.retain(|store| {
-            !store.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+            !is_hidden(store)
                 && Stored::kind_of(store).is_some_and(|kind| kind == CandidateLists::FORMAT.kind)
         });
         if stores.is_empty() {

@@ -84,7 +84,7 @@ pub(super) fn read(path: &Path) -> Result<CandidateLists> {
         number += 1;
         let content = line.trim_ascii();
         if !content.is_empty() && !content.starts_with('#') {
-            reader.take(content, number)?;
+            reader.take(&locute_files::composed(content), number)?;
         }
         line.clear();
     }

@@ -1,44 +1,8 @@
 //! `locute score`, `locute lm` and `locute judge`.
 
-use assert_cmd::Command;
 use serde_json::{Value, json};
 
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_locute"));
-        command.current_dir(&self.0).args(arguments.split(' '));
-        command
-    }
-
-    #[track_caller]
-    fn output(&self, arguments: &str) -> String {
-        String::from_utf8(self.command(arguments).assert().success().get_output().stdout.clone())
-            .unwrap()
-    }
-
-    #[track_caller]
-    fn refuses(&self, arguments: &str, reason: &str) {
-        let outcome = self.command(arguments).assert().code(2);
-        let message = String::from_utf8_lossy(&outcome.get_output().stderr);
-        assert!(message.contains(reason), "{message}");
-    }
-}
+use crate::folder::Folder;
 
 #[test]
 fn score_reads_files_as_people_save_them() {

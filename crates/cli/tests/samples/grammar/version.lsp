@@ -1,0 +1,1 @@
+(defparameter *grammar-version* "Sample (1)")
