@@ -82,6 +82,9 @@ pub(crate) struct SearchOptions {
     /// Leave a property that the input does not state open, where the VPM would fill it in
     #[arg(long)]
     no_defaults: bool,
+    /// Allow no information structure but the input's, so that an active input stays active
+    #[arg(long)]
+    keep_icons: bool,
     /// A word, entry, lexical type or rule that no result may use; `*` is any text; may be repeated
     #[arg(long, value_name = "NAME")]
     ban: Vec<String>,
@@ -107,6 +110,7 @@ impl SearchOptions {
                 .map(|roots| roots.split_whitespace().map(String::from).collect()),
             guesses: !self.no_guess,
             fills_defaults: !self.no_defaults,
+            keeps_information_structure: self.keep_icons,
             banned: self.ban.clone(),
             required: self.require.clone(),
             time: Some(self.timeout),

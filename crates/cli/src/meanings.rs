@@ -3,18 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use locute::files::open_text;
-use locute::mrs::{Mrs, Reader};
+use locute::mrs::{Mrs, ReadError, Reader};
 use locute::tsdb::Profile;
 
 /// An input's id, and its MRS or why that cannot be read.
 pub(crate) type Meaning = (i64, Result<Mrs, String>);
 
-type Meanings = Box<dyn Iterator<Item = (Option<i64>, Result<Mrs, String>)> + Send>;
+/// The same, with the `#!` lines before the input.
+pub(crate) type Request = (i64, Result<(Mrs, String), String>);
+
+type Requests = Box<dyn Iterator<Item = (Option<i64>, Result<(Mrs, String), String>)> + Send>;
 
 /// Fails at once if a file cannot be opened. No file means standard input.
 pub(crate) fn read(
     paths: &[PathBuf],
 ) -> anyhow::Result<impl Iterator<Item = Meaning> + Send + use<>> {
+    Ok(read_requests(paths)?.map(|(id, request)| (id, request.map(|(mrs, _)| mrs))))
+}
+
+pub(crate) fn read_requests(
+    paths: &[PathBuf],
+) -> anyhow::Result<impl Iterator<Item = Request> + Send + use<>> {
     numbered(paths, open)
 }
 
@@ -37,9 +46,11 @@ pub(crate) fn numbered<T, I: Iterator<Item = (Option<i64>, T)>>(
         .map(|((id, input), number)| (id.unwrap_or(number), input)))
 }
 
-fn open(path: &Path) -> anyhow::Result<Meanings> {
+fn open(path: &Path) -> anyhow::Result<Requests> {
     let name = if path == Path::new("-") { String::new() } else { format!("{}: ", path.display()) };
-    let located = move |error| format!("{name}{error}");
+    let request = move |mrs: Result<Mrs, ReadError>, directives| {
+        mrs.map(|mrs| (mrs, directives)).map_err(|error| format!("{name}{error}"))
+    };
     if path.is_dir() {
         let items: Vec<_> = Profile::open(path)?
             .gold_items()?
@@ -47,8 +58,11 @@ fn open(path: &Path) -> anyhow::Result<Meanings> {
             .map(|item| (item.id, item.mrs))
             .collect();
         return Ok(Box::new(
-            items.into_iter().map(move |(id, mrs)| (Some(id), mrs.parse().map_err(&located))),
+            items.into_iter().map(move |(id, mrs)| (Some(id), request(mrs.parse(), String::new()))),
         ));
     }
-    Ok(Box::new(Reader::new(open_text(path)?).map(move |mrs| (None, mrs.map_err(&located)))))
+    let mut reader = Reader::new(open_text(path)?);
+    Ok(Box::new(std::iter::from_fn(move || {
+        Some((None, request(reader.next()?, reader.take_directives())))
+    })))
 }

@@ -39,13 +39,7 @@ impl Flaw {
     /// Whether the flaw rules out any sentence. Grammars produce each of the other kinds now and
     /// then, so those serve only to explain a failure.
     pub fn is_fatal(&self) -> bool {
-        matches!(
-            self,
-            Self::Empty
-                | Self::PropertyOnHandle { .. }
-                | Self::NotAHandle { .. }
-                | Self::EmptyRestriction { .. }
-        )
+        matches!(self, Self::Empty | Self::PropertyOnHandle { .. } | Self::NotAHandle { .. })
     }
 }
 

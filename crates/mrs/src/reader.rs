@@ -19,12 +19,23 @@ pub struct Reader<R> {
     /// A bad input that has been reported, and whose end has yet to be found.
     abandoned: Option<Frame>,
     is_in_json_array: bool,
+    directives: String,
 }
 
 impl<R: BufRead> Reader<R> {
     /// Reads UTF-8 text.
     pub fn new(input: R) -> Self {
-        Self { source: Source::new(input), abandoned: None, is_in_json_array: false }
+        Self {
+            source: Source::new(input),
+            abandoned: None,
+            is_in_json_array: false,
+            directives: String::new(),
+        }
+    }
+
+    /// What has followed `#!` on lines between inputs since the last call.
+    pub fn take_directives(&mut self) -> String {
+        std::mem::take(&mut self.directives)
     }
 
     fn input(&mut self, syntax: Syntax) -> Result<Mrs, ReadError> {
@@ -51,8 +62,19 @@ impl<R: BufRead> Reader<R> {
     /// Passes over one thing that belongs between inputs, if one comes next.
     fn skip_filler(&mut self, first: u8) -> bool {
         let source = &mut self.source;
-        // An EDS may follow its name, as in `#12 {e2: …}`.
-        if first == b'#' {
+        if source.has(0, "#!") {
+            source.advance(2);
+            // One glance may not reach the end of the line.
+            while let piece @ [_, ..] = source.glance(0) {
+                let length = piece.len();
+                if self.directives.len() < crate::MAX_INPUT_BYTES {
+                    self.directives.push_str(&String::from_utf8_lossy(piece));
+                }
+                source.advance(length);
+            }
+            self.directives.push(' ');
+        } else if first == b'#' {
+            // An EDS may follow its name, as in `#12 {e2: …}`.
             source.skip_while(|byte| !byte.is_ascii_whitespace() && byte != b'{');
             source.skip_while(|byte| byte == b' ');
             if !source.has(0, "{") {

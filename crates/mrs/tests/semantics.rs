@@ -126,7 +126,7 @@ fn repeated_predicates_do_not_blow_up() {
 fn flaws_name_their_variables() {
     assert_eq!(dog("", "").check(), []);
     for (from, to, is_fatal, message) in [
-        ("qeq h7", "qeq h9", true, "h9 labels nothing"),
+        ("qeq h7", "qeq h9", false, "h9 labels nothing"),
         ("qeq h1", "qeq h9", false, "h9 labels nothing"),
         ("LBL: h7", "LBL: h7 [ h NUM: sg ]", true, "the handle h7 has the property NUM"),
         ("LBL: h4", "LBL: x3", true, "x3 stands for a handle"),

@@ -53,6 +53,11 @@ pub(crate) trait Space {
     /// Whether a word may be used.
     fn admits_word(&self, word: &Word) -> bool;
 
+    /// Whether a word is spelled as the input has it, however it is inflected.
+    fn is_verbatim(&self, _word: &Word) -> bool {
+        false
+    }
+
     /// Whether a phrase's whole sign, just made of these `daughters`, can be part of a result.
     fn admits_whole(
         &mut self,

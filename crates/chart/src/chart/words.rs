@@ -12,7 +12,7 @@ use crate::set::Set;
 use crate::store::Sign;
 
 /// A rule that applies to its own output more often than this is taken to do so for ever.
-pub(crate) const MAX_REPEATS: usize = 2;
+pub(crate) const MAX_REPEATS: usize = 4;
 
 impl<S: Space> Chart<'_, '_, S> {
     /// Adds a lexical entry, given its signs in the store.
@@ -155,7 +155,13 @@ impl<S: Space> Chart<'_, '_, S> {
             parts.push(heap.string(&word.form));
         }
         let part = if side == Side::Prefix { parts.first_mut() } else { parts.last_mut() }?;
-        *part = heap.string(&grammar.inflect(rule, heap.name(*part))?);
+        let inflected = grammar.inflect(rule, heap.name(*part))?;
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+        let is_inflection =
+            rule.predicates.is_empty() && letters(&inflected) != letters(heap.name(*part));
+        if !(is_inflection && self.space.is_verbatim(word)) {
+            *part = heap.string(&inflected);
+        }
         let parts: SmallVec<[_; 4]> = parts.into_iter().map(|part| heap.add(part)).collect();
         let list = heap.make_path(mother, &grammar.shape().orth)?;
         grammar.shape().fill_list(heap, list, &parts).then_some(())

@@ -15,6 +15,8 @@ use crate::engine::Engine;
 use crate::set::Set;
 use crate::store::Sign;
 
+type Roles = SmallVec<[(Feature, Var); 6]>;
+
 pub(crate) struct EarlyCheck<'m> {
     meaning: &'m Meaning,
     /// `None` admits everything.
@@ -27,7 +29,7 @@ pub(crate) struct EarlyCheck<'m> {
     /// The constants that each phrase has and that no rule can reach.
     closed: FxHashMap<Sign, Set>,
     /// For each relation, its roles with their variables, and their constants.
-    roles: Vec<(SmallVec<[(Feature, Var); 6]>, Set)>,
+    roles: Vec<(Roles, Set)>,
     kept: Vec<bool>,
     /// By a hash of a node's properties.
     expresses: FxHashMap<(Var, u64), bool>,
@@ -39,8 +41,7 @@ impl<'m> EarlyCheck<'m> {
             let arguments =
                 relation.arguments.iter().map(|(role, var)| (grammar.types().feature(role), *var));
             let all = [(grammar.shape().label, relation.label)].into_iter().chain(arguments);
-            let roles: SmallVec<[_; 6]> =
-                all.filter_map(|(role, var)| Some((role?, var))).collect();
+            let roles: Roles = all.filter_map(|(role, var)| Some((role?, var))).collect();
             let constants = roles.iter().map(|(_, var)| meaning.constants[var.index()]).collect();
             (roles, constants)
         };

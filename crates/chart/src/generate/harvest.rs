@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use locute_grammar::PredicateMemo;
-use locute_mrs::{Mrs, Strictness, subsumes};
+use locute_mrs::{Mrs, Relation, Strictness, normalize_predicate, subsumes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::meaning::Meaning;
@@ -203,8 +203,15 @@ impl Harvester<'_, '_> {
         engine.heap.clear();
         let node = engine.heap.mount(&engine.store[sign]);
         let internal = grammar.internal_mrs(&mut engine.heap, node);
+        // An input that names the words of an idiom wants them, whether or not a rule licenses it.
+        let is_named = |relation: &Relation| {
+            let predicate = normalize_predicate(&relation.predicate);
+            let mut given = meaning.internal.relations.iter();
+            given.any(|given| normalize_predicate(&given.predicate) == predicate)
+        };
         if strictness == Strictness::Full
             && !engine.has_only_licensed_idioms(sign, &internal, self.memo)
+            && !internal.relations.iter().all(is_named)
         {
             return Err("it has a part of an idiom, but no idiom rule matches".to_owned());
         }

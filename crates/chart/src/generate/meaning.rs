@@ -12,7 +12,7 @@ pub(crate) struct Meaning {
     pub(crate) external: Mrs,
     /// After the VPM and the fix-up rules.
     pub(crate) internal: Mrs,
-    pub(crate) defaults: Vec<FilledDefault>,
+    pub(crate) defaults: Vec<String>,
     pub(crate) flaws: Vec<String>,
     structures: Vec<Vec<Cell>>,
     /// The Skolem constant of each variable. The two ends of a handle constraint share one.
@@ -47,6 +47,10 @@ impl Meaning {
             Some(vpm) => vpm.to_internal_without_defaults(&mut internal, grammar.value_hierarchy()),
             None => {}
         }
+        let describe = |FilledDefault { variable, property, value }| {
+            format!("{} {property}: {value}", external[variable])
+        };
+        let defaults = defaults.into_iter().map(describe).collect();
         let internal = grammar.rewrite(RuleSet::FixUp, internal);
         if internal.relations.len() > Set::CAPACITY || internal.variables.len() > Type::SKOLEMS {
             return Err(Failure::TooLarge { relations: internal.relations.len() });
@@ -77,12 +81,19 @@ impl Meaning {
         heap.mount(&self.structures[var.index()])
     }
 
-    /// The constants that a cover shares with the rest of the input.
-    pub(crate) fn frontier(&self, cover: Set) -> Set {
+    /// The constants that a cover shares with the rest of the input, if some relations are `ignored`.
+    pub(crate) fn frontier(&self, cover: Set, ignored: Set) -> Set {
         let links = |relations: Set| {
-            relations.iter().fold(Set::default(), |all, relation| all | self.links[relation])
+            let relations = relations.without(ignored).iter();
+            relations.fold(Set::default(), |all, relation| all | self.links[relation])
         };
         links(cover) & (links(self.everything().without(cover)) | self.hook)
+    }
+
+    /// Whether a cover has the relation of the input's index.
+    pub(crate) fn has_index(&self, cover: Set) -> bool {
+        let mrs = &self.internal;
+        cover.iter().any(|relation| mrs.relations[relation].argument("ARG0") == mrs.index)
     }
 }
 

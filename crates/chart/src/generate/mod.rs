@@ -1,7 +1,10 @@
 //! From an MRS to sentences (Velldal 2007, section 4.3).
 
 mod align;
+mod assemble;
 mod check;
+mod conclude;
+mod detach;
 mod diagnose;
 mod guess;
 mod guide;
@@ -12,6 +15,7 @@ mod lookup;
 mod meaning;
 mod oracle;
 mod outcome;
+mod outline;
 mod pieces;
 pub(crate) mod request;
 mod reserve;
@@ -211,11 +215,10 @@ impl<'g> Generator<'g> {
         let check = EarlyCheck::new(grammar, &meaning, search.keeps_information_structure);
         let mut chart = Chart::new(
             &mut self.engine,
-            SemanticSpace::new(grammar, &meaning, guide, check),
+            SemanticSpace::new(grammar, search, &meaning, guide, check),
             rules,
             chart_budget,
         );
-        chart.space.search = Some(search);
         entries
             .into_iter()
             .for_each(|used| chart.add_entry(used.entry, used.sign, used.whole, used.cover));
@@ -240,58 +243,24 @@ impl<'g> Generator<'g> {
             is_studying: attempt.reference.is_some(),
             reserve: None,
         };
-        let mut reserve = |chart: &mut SemanticChart, harvester: &mut Harvester| {
+        let reserve = |chart: &mut SemanticChart, harvester: &mut Harvester| {
             add_reserve(chart, harvester, &mut self.index)
         };
         let (found, limit) = match chart.space.guide {
             Some(_) => strategy::prune(
                 &mut chart,
                 &mut harvester,
-                (!search.strict).then_some(&mut reserve),
+                (!search.strict).then_some(reserve),
                 is_covered,
             ),
             None => strategy::exhaust(&mut chart, &mut harvester),
         };
-        let notes = &mut generated.notes;
-        notes.extend(limit.map(Note::Limit));
-        if !chart.cycles.is_empty() && (found.is_none() || attempt.is_exact && search.results > 1) {
-            notes.push(Note::Cycle(
-                chart
-                    .cycles
-                    .iter()
-                    .map(|&rule| grammar.rules()[rule as usize].name.clone())
-                    .collect(),
-            ));
-        }
-        let is_full = found.as_ref().is_some_and(|(grade, _)| grade.strictness == Strictness::Full);
-        if is_full {
-            // The reserve has covered what was missing.
-            notes.retain(|note| !matches!(note, Note::Failure(_)));
+        if found.as_ref().is_some_and(|(grade, _)| grade.strictness == Strictness::Full) {
             inspect(&mut chart, &mut harvester);
         } else if harvester.is_studying {
             return generated;
-        } else if is_covered && (limit.is_none() || !attempt.is_exact) {
-            notes.extend(harvester.diagnose(&mut chart).into_iter().map(Note::Failure));
         }
-        if let Some((grade, realizations)) = found {
-            let root =
-                harvester.roots.iter().find(|root| root.tier == grade.tier && grade.tier > 0);
-            notes.extend(root.map(|root| Note::WiderRoot(root.name.to_owned())));
-            notes.extend((!is_full).then_some(Note::Relaxed(grade.strictness)));
-            notes.extend(
-                harvester
-                    .reserve
-                    .as_ref()
-                    .and_then(|reserve| reserve.note(grammar, &realizations[0])),
-            );
-            generated.realizations = realizations;
-        } else if !search.strict
-            && !attempt.is_exact
-            && let Some((joined, note)) = harvester.join_pieces(&mut chart)
-        {
-            generated.realizations.push(joined);
-            notes.push(note);
-        }
+        harvester.conclude(&mut chart, found, limit, is_covered, &mut generated);
         generated.counts = chart.counts;
         generated
     }

@@ -5,6 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chart::{Step, Word, WordId};
 
+/// As much as a wrong word costs.
+const INTRUSION: f32 = 3.0;
+
 /// What a treebank says that a meaning should come out as.
 #[derive(Clone, Debug, Default)]
 pub struct Reference {
@@ -35,7 +38,7 @@ struct Tokens([String; 2]);
 
 impl Tokens {
     fn new(text: &str) -> Self {
-        Self([",.?", ""].map(|marks| {
+        Self([",.?;:()", ""].map(|marks| {
             let mut tokens = String::from(" ");
             for character in text.chars().flat_map(char::to_lowercase) {
                 let is_mark = marks.contains(character);
@@ -76,7 +79,8 @@ struct KnownWord {
     entry: EntryId,
     /// Whether the reference has its entry or its stem.
     is_promising: bool,
-    rules: usize,
+    /// What its lexical rules cost it.
+    detours: f32,
 }
 
 impl<'a> Oracle<'a> {
@@ -91,15 +95,17 @@ impl<'a> Oracle<'a> {
         }
     }
 
-    pub(crate) fn add_word(&mut self, word: &Word) -> Likeness {
+    /// `rule` is the one that made the word, as a position among the grammar's.
+    pub(crate) fn add_word(&mut self, word: &Word, rule: Option<u32>) -> Likeness {
         let tokens = Tokens::new(&word.form);
         let likeness = self.reference.likeness(&[&tokens]);
         let earlier = word.from.map(|(_, daughter)| &self.words[daughter as usize]);
         let is_promising = likeness != Likeness::Different
             || self.names.contains(self.grammar.lexicon().name(word.entry))
             || earlier.is_some_and(|earlier| earlier.is_promising);
-        let rules = earlier.map_or(0, |earlier| earlier.rules + 1);
-        self.words.push(KnownWord { tokens, likeness, entry: word.entry, is_promising, rules });
+        let detours = earlier.map_or(0.0, |earlier| earlier.detours)
+            + rule.map_or(0.0, |rule| 0.01 + self.intrusion(rule));
+        self.words.push(KnownWord { tokens, likeness, entry: word.entry, is_promising, detours });
         likeness
     }
 
@@ -111,6 +117,12 @@ impl<'a> Oracle<'a> {
 
     fn has_rule(&self, rule: u32) -> bool {
         self.names.contains(self.grammar.rules()[rule as usize].name.as_str())
+    }
+
+    /// The penalty for a rule that the grammar keeps back and the reference does without.
+    fn intrusion(&self, rule: u32) -> f32 {
+        let is_barred = self.grammar.rules()[rule as usize].is_ignored_in_generation;
+        INTRUSION * f32::from(is_barred && !self.has_rule(rule))
     }
 
     /// The share of its cost that a step pays, given a `word` of what it makes.
@@ -141,8 +153,13 @@ impl<'a> Oracle<'a> {
     /// Of trees with the same words, those with the reference's entries and fewest steps win.
     pub(crate) fn word_bonus(&self, word: WordId) -> f32 {
         let word = &self.words[word as usize];
-        let is_other = !self.names.contains(self.grammar.lexicon().name(word.entry));
-        -word.likeness.penalty() - 0.2 * f32::from(is_other) - 0.01 * word.rules as f32
+        let lexicon = self.grammar.lexicon();
+        let substitution = match self.names.contains(lexicon.name(word.entry)) {
+            true => 0.0,
+            false if lexicon.entry(word.entry).is_ignored_in_generation() => INTRUSION,
+            false => 0.2,
+        };
+        -word.likeness.penalty() - substitution - word.detours
     }
 
     /// `daughters` has the first and the last word of each.
@@ -154,6 +171,6 @@ impl<'a> Oracle<'a> {
         let boundaries = daughters.clone().zip(daughters.skip(1));
         let penalty: f32 =
             boundaries.map(|(left, right)| self.boundary(left[1], right[0]).penalty()).sum();
-        -penalty - 0.2 * f32::from(!self.has_rule(rule)) - 0.01
+        -penalty - 0.2 * f32::from(!self.has_rule(rule)) - self.intrusion(rule) - 0.01
     }
 }

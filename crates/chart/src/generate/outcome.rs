@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use locute_mrs::{FilledDefault, Mrs, Name, Strictness};
+use locute_mrs::{Mrs, Name, Strictness};
 
 use crate::chart::Counts;
 use crate::limits::Limit;
@@ -39,8 +39,8 @@ pub struct Generated {
     pub notes: Vec<Note>,
     /// The input as it was searched: the covers of tree nodes are positions of its relations.
     pub input: Mrs,
-    /// The properties that the VPM filled in.
-    pub defaults: Vec<FilledDefault>,
+    /// The properties that the VPM filled in, such as `e2 TENSE: untensed`.
+    pub defaults: Vec<String>,
     /// The work that was done.
     pub counts: Counts,
 }
@@ -60,8 +60,10 @@ pub enum Note {
     Guessed { predicate: Name, spelling: Name, near: Vec<Name> },
     /// The result meets only a wider root than the configured ones.
     WiderRoot(String),
-    /// The result uses rules or entries that the configuration or the triggers keep out of generation.
+    /// The result uses rules or entries that the configuration keeps out of generation.
     Unblocked(Vec<String>),
+    /// The result uses empty words that no trigger called for.
+    Untriggered(Vec<String>),
     /// Rules were stopped from applying to their own output for ever.
     Cycle(Vec<String>),
     /// The input has a flaw that does not stop generation.
@@ -119,6 +121,9 @@ impl fmt::Display for Note {
                 "this needs {}, which the grammar keeps out of generation",
                 quoted(names, ", ")
             ),
+            Self::Untriggered(names) => {
+                write!(f, "this needs {}, which no trigger calls for", quoted(names, ", "))
+            }
             Self::Cycle(rules) => {
                 write!(
                     f,

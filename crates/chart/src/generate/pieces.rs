@@ -1,18 +1,24 @@
-//! The last resort: the largest phrases that were realized, one after the other.
+//! The last resort: the largest phrases that were realized, joined into one text.
 
 use std::cmp::Reverse;
 
 use locute_mrs::Mrs;
+use rustc_hash::FxHashMap;
 
+use super::assemble::{Wording, assemble};
+use super::detach::Detached;
 use super::harvest::{Harvester, SemanticChart};
+use super::outline::Outline;
 use super::{Note, Realization};
-use crate::chart::{EdgeId, Origin};
+use crate::chart::{EdgeId, Origin, WordId};
 use crate::set::Set;
 use crate::tree::Tree;
 use crate::unpack::Unpacker;
 
 /// Unpacking one piece may take this many steps.
 const STEPS: usize = 4_000;
+/// Only so many of the edges with one cover are tried against the roots.
+const EDGES_PER_COVER: usize = 48;
 
 /// A relation as messages name it.
 pub(crate) fn describe(mrs: &Mrs, relation: usize) -> String {
@@ -22,109 +28,101 @@ pub(crate) fn describe(mrs: &Mrs, relation: usize) -> String {
     })
 }
 
+pub(super) struct Piece {
+    tree: Tree,
+    score: f32,
+    pub(super) words: Wording,
+    pub(super) cover: Set,
+}
+
 impl Harvester<'_, '_> {
     pub(crate) fn join_pieces(&mut self, chart: &mut SemanticChart) -> Option<(Realization, Note)> {
         let meaning = chart.space.meaning;
-        let mut edges: Vec<EdgeId> = (0..chart.edges.len() as EdgeId).collect();
-        edges.retain(|&id| {
-            !chart.edges[id as usize].origins.is_empty()
-                && !chart.edges[id as usize].cover.is_empty()
+        let outline = Outline::new(&meaning.internal);
+        let detached = self.detach(chart, &outline);
+        let mut pieces = self.largest_pieces(chart, &detached);
+        pieces.sort_by_key(|piece| outline.order.iter().position(|&at| piece.cover.contains(at)));
+        let sentences = assemble(chart, &outline, &pieces).into_iter().map(|sentence| {
+            let words: Vec<WordId> = sentence.words.into_iter().map(|(word, _)| word).collect();
+            self.finisher.join(chart, &words, None) + &sentence.marks
         });
-        // A piece that shares few variables with the rest has few gaps.
-        edges.sort_by_cached_key(|&id| {
+        let surface = Vec::from_iter(sentences).join(" ");
+        let left_out = pieces.iter().fold(meaning.everything(), |left, p| left.without(p.cover));
+        let note = Note::Joined {
+            pieces: pieces.len(),
+            left_out: left_out.iter().map(|at| describe(&meaning.internal, at)).collect(),
+        };
+        let realization = Realization {
+            surface,
+            score: pieces.iter().map(|piece| piece.score).sum(),
+            trees: pieces.into_iter().map(|piece| piece.tree).collect(),
+            mrs: None,
+        };
+        (!realization.trees.is_empty()).then_some((realization, note))
+    }
+
+    fn largest_pieces(&mut self, chart: &mut SemanticChart, detached: &Detached) -> Vec<Piece> {
+        let meaning = chart.space.meaning;
+        let omitted = detached.omitted_by_edges(chart);
+        let mut edges: Vec<(EdgeId, Set)> = (0..)
+            .zip(&chart.edges)
+            .filter(|(_, edge)| !edge.origins.is_empty() && !edge.cover.is_empty())
+            .map(|(id, edge)| (id, edge.cover.without(omitted[id as usize])))
+            .collect();
+        // A piece that shares few variables with the rest has few gaps. The guide expects other
+        // relations to come, so its cost has only a small say.
+        edges.sort_by_cached_key(|&(id, expressed)| {
             let cover = chart.edges[id as usize].cover;
-            let likelihood = chart.space.guide.as_ref().map_or(0.0, |guide| guide.edge_cost(id));
-            let merit =
-                2.0 * cover.len() as f32 - meaning.frontier(cover).len() as f32 - likelihood;
+            let loose_ends = meaning.frontier(cover, Set::default()).without(meaning.hook).len();
+            let cost = chart.space.guide.as_ref().map_or(0.0, |guide| guide.edge_cost(id));
+            // What is omitted will be put in, but less well than the grammar would have.
+            let size = 1.75 * cover.len() as f32 + 0.25 * expressed.len() as f32;
+            let merit = size - 2.0 * loose_ends as f32 - 4.0 * cost / (cost + 4.0);
             (Reverse((16.0 * merit) as i32), id)
         });
         chart.space.check.set_strictness(None);
-        // The ranker has never seen most of what a failed search digs up, but the guide has.
-        let cost = |origin: &Origin| {
-            Some(chart.space.guide.as_ref()?.word_cost(if let Origin::Word(word) = origin {
-                *word
-            } else {
-                return None;
-            }))
-        };
-        let origins = chart.edges.iter().flat_map(|edge| &edge.origins);
-        let bonuses = origins.filter_map(|origin| Some((origin.clone(), -cost(origin)?))).collect();
-        let (mut covered, mut pieces): (Set, Vec<(Tree, Vec<_>, f32)>) = Default::default();
-        for edge in edges {
-            let cover = chart.edges[edge as usize].cover;
+        let bonuses = word_bonuses(chart);
+        let (mut covered, mut pieces) = (Set::default(), Vec::new());
+        for &(edge, expressed) in &edges {
+            if !(expressed & covered).is_empty() {
+                continue;
+            }
+            let has_index = meaning.has_index(expressed);
+            let edge = has_index.then(|| self.sentence_like(chart, edge)).flatten().unwrap_or(edge);
+            let mut unpacker =
+                Unpacker::new(chart, self.scorer, self.budget.without_deadline(), true);
+            (unpacker.max_steps, unpacker.bonuses) = (STEPS, Some(&bonuses));
+            unpacker.add_root(edge);
+            let Some(unpacked) = unpacker.next() else { continue };
+            let (tree, words) = (unpacker.tree(&unpacked), unpacker.words(&unpacked));
+            let mut cover = chart.edges[edge as usize].cover;
+            let expressing = |word: WordId| {
+                let omitted = detached.omitted_by(chart, word);
+                cover = cover.without(omitted);
+                (word, chart.words[word as usize].cover.without(omitted))
+            };
+            let words = words.into_iter().map(expressing).collect();
             if (cover & covered).is_empty() {
-                let mut unpacker =
-                    Unpacker::new(chart, self.scorer, self.budget.without_deadline(), true);
-                (unpacker.max_steps, unpacker.bonuses) = (STEPS, Some(&bonuses));
-                unpacker.add_root(edge);
-                if let Some(unpacked) = unpacker.next() {
-                    covered |= cover;
-                    pieces.push((
-                        unpacker.tree(&unpacked),
-                        unpacker.words(&unpacked),
-                        unpacked.score,
-                    ));
-                }
+                covered |= cover;
+                pieces.push(Piece { tree, score: unpacked.score, words, cover });
             }
         }
-        let order = order(
-            &meaning.internal,
-            &pieces.iter().map(|(tree, ..)| tree.nodes[0].cover).collect::<Vec<_>>(),
-        );
-        let words: Vec<_> =
-            order.iter().flat_map(|&piece| pieces[piece].1.iter().copied()).collect();
-        let realization = Realization {
-            surface: self.finisher.join(chart, &words, None),
-            score: pieces.iter().map(|piece| piece.2).sum(),
-            trees: order.iter().map(|&piece| pieces[piece].0.clone()).collect(),
-            mrs: None,
-        };
-        let left_out = meaning
-            .everything()
-            .without(covered)
-            .iter()
-            .map(|relation| describe(&meaning.internal, relation))
-            .collect();
-        (!pieces.is_empty())
-            .then_some((realization, Note::Joined { pieces: pieces.len(), left_out }))
+        pieces
+    }
+
+    /// Of the edges with the same cover, one that meets the narrowest root.
+    fn sentence_like(&self, chart: &mut SemanticChart, edge: EdgeId) -> Option<EdgeId> {
+        let peers = chart.covering(chart.edges[edge as usize].cover).to_vec();
+        let rooted = peers.into_iter().take(EDGES_PER_COVER).filter_map(|peer| {
+            let tiers = self.tiers(chart.engine, chart.edges[peer as usize].sign);
+            (tiers != 0).then_some((tiers.trailing_zeros(), peer))
+        });
+        Some(rooted.min()?.1)
     }
 }
 
-/// Starts from the piece with the index, and puts next to each piece those that it is linked to:
-/// its quantifier and its first argument before it, and the others after it.
-fn order(mrs: &Mrs, covers: &[Set]) -> Vec<usize> {
-    let links = super::links::of(mrs);
-    let piece_of = |relation| covers.iter().position(|cover| cover.contains(relation));
-    let top = mrs
-        .relations
-        .iter()
-        .position(|relation| !relation.is_quantifier() && relation.argument("ARG0") == mrs.index);
-    let (mut order, mut placed) = (Vec::new(), vec![false; covers.len()]);
-    fn place(
-        piece: usize,
-        neighbours: &[Vec<(bool, usize)>],
-        placed: &mut [bool],
-        order: &mut Vec<usize>,
-    ) {
-        let mut claim =
-            |&&(_, other): &&(bool, usize)| !std::mem::replace(&mut placed[other], true);
-        let (before, after): (Vec<&(bool, usize)>, Vec<_>) =
-            neighbours[piece].iter().filter(&mut claim).partition(|(is_before, _)| *is_before);
-        before.into_iter().for_each(|&(_, other)| place(other, neighbours, placed, order));
-        order.push(piece);
-        after.into_iter().for_each(|&(_, other)| place(other, neighbours, placed, order));
-    }
-    let mut neighbours = vec![Vec::new(); covers.len()];
-    for link in &links {
-        if let Some((from, to)) = piece_of(link.from).zip(piece_of(link.to)) {
-            neighbours[from].push((link.role == "ARG1", to));
-            neighbours[to].push((link.role != "ARG1", from));
-        }
-    }
-    for piece in top.and_then(piece_of).into_iter().chain(0..covers.len()) {
-        if !std::mem::replace(&mut placed[piece], true) {
-            place(piece, &neighbours, &mut placed, &mut order);
-        }
-    }
-    order
+/// The ranker has never seen most of what a failed search digs up, but the guide has.
+fn word_bonuses(chart: &SemanticChart) -> FxHashMap<Origin, f32> {
+    let cost = |word| chart.space.guide.as_ref().map_or(0.0, |guide| guide.word_cost(word));
+    (0..chart.words.len() as WordId).map(|word| (Origin::Word(word), -cost(word))).collect()
 }

@@ -97,6 +97,24 @@ pub(crate) fn names_word(grammar: &Grammar, pattern: &str, entry: EntryId, form:
 }
 
 impl Search {
+    /// This search as one input asks for it, in words such as `ban=v_pas* require=that keep-icons`.
+    pub fn with_directives(&self, directives: &str) -> Result<Self, String> {
+        let mut search = self.clone();
+        for directive in directives.split_whitespace() {
+            match directive.split_once('=') {
+                Some(("ban", name)) => search.banned.push(name.to_owned()),
+                Some(("require", name)) => search.required.push(name.to_owned()),
+                None if directive == "keep-icons" => search.keeps_information_structure = true,
+                _ => {
+                    return Err(format!(
+                        "expected `ban=NAME`, `require=NAME` or `keep-icons` after `#!`, found `{directive}`"
+                    ));
+                }
+            }
+        }
+        Ok(search)
+    }
+
     /// Whether names and numbers may be written as the input has them, even where the grammar by
     /// itself would inflect them or spell them out.
     pub(crate) fn writes_as_given(&self) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! Grammar writers exclude rules such as parentheticals because an exhaustive search drowns in
 //! them, and triggers miss some empty words. A pruned search can afford both. A sentence that
-//! needs them is grammatical, but is marked as falling short of the configuration.
+//! needs the former is grammatical, but is marked as falling short of the configuration.
 
 use locute_grammar::{EntryId, Grammar};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -88,11 +88,21 @@ impl Reserve {
             .for_each(|realization| realization.score += PENALTY * first.len() as f32);
     }
 
-    pub(super) fn note(&self, grammar: &Grammar, realization: &Realization) -> Option<Note> {
-        let mut names: Vec<String> =
-            self.used(grammar, realization).into_iter().map(String::from).collect();
+    /// What a sentence needs that the configuration bars, and what the triggers missed.
+    pub(super) fn notes(&self, grammar: &Grammar, realization: &Realization) -> Vec<Note> {
+        let mut names = self.used(grammar, realization);
         names.sort_unstable();
         names.dedup();
-        (!names.is_empty()).then_some(Note::Unblocked(names))
+        let is_allowed = |name: &String| {
+            let lexicon = grammar.lexicon();
+            lexicon.named(name).is_some_and(|id| !lexicon.entry(id).is_ignored_in_generation())
+        };
+        let (missed, barred): (Vec<_>, Vec<_>) =
+            names.into_iter().map(String::from).partition(is_allowed);
+        let barred = (!barred.is_empty()).then_some(Note::Unblocked(barred));
+        barred
+            .into_iter()
+            .chain((!missed.is_empty()).then_some(Note::Untriggered(missed)))
+            .collect()
     }
 }

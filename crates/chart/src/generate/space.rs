@@ -42,30 +42,39 @@ impl IndexPath {
 /// the input needs (Carroll and Oepen 2005).
 pub(crate) struct SemanticSpace<'m> {
     grammar: &'m Grammar,
-    pub(crate) search: Option<&'m Search>,
+    search: &'m Search,
     pub(crate) meaning: &'m Meaning,
     pub(crate) index: IndexPath,
     pub(crate) guide: Option<SearchGuide<'m>>,
     pub(crate) check: EarlyCheck<'m>,
+    /// The relations that the search has given up on.
+    detached: Set,
     frontiers: FxHashMap<Set, Set>,
 }
 
 impl<'m> SemanticSpace<'m> {
     pub(crate) fn new(
         grammar: &'m Grammar,
+        search: &'m Search,
         meaning: &'m Meaning,
         guide: Option<SearchGuide<'m>>,
         check: EarlyCheck<'m>,
     ) -> Self {
         Self {
             grammar,
-            search: None,
+            search,
             meaning,
             index: IndexPath::new(grammar),
             guide,
             check,
+            detached: Set::default(),
             frontiers: FxHashMap::default(),
         }
+    }
+
+    pub(super) fn detach(&mut self, relations: Set) {
+        self.detached = relations;
+        self.frontiers.clear();
     }
 }
 
@@ -88,29 +97,21 @@ impl Space for SemanticSpace<'_> {
     }
 
     fn admits(&mut self, cover: Set, sign: &[Cell]) -> bool {
-        let needed = *self.frontiers.entry(cover).or_insert_with(|| self.meaning.frontier(cover));
+        let frontier = || self.meaning.frontier(cover, self.detached);
+        let needed = *self.frontiers.entry(cover).or_insert_with(frontier);
         needed.without(constants(sign)).is_empty()
     }
 
     fn admits_word(&self, word: &Word) -> bool {
-        let Some(search) = self.search else { return true };
-        let is_respelled_name = || {
-            let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-            let mut constants = word
-                .cover
-                .iter()
-                .filter_map(|relation| self.meaning.internal.relations[relation].constant.as_ref());
-            constants.next().is_some_and(|constant| {
-                word.form.starts_with(constant.as_str()) && letters(&word.form) > letters(constant)
-            })
-        };
-        !(search.writes_as_given()
+        let mut banned = self.search.banned.iter();
+        !banned.any(|pattern| names_word(self.grammar, pattern, word.entry, &word.form))
+    }
+
+    fn is_verbatim(&self, word: &Word) -> bool {
+        let relations = &self.meaning.internal.relations;
+        self.search.writes_as_given()
             && self.grammar.lexicon().entry(word.entry).is_generic()
-            && is_respelled_name())
-            && !search
-                .banned
-                .iter()
-                .any(|pattern| names_word(self.grammar, pattern, word.entry, &word.form))
+            && word.cover.iter().any(|relation| relations[relation].constant.is_some())
     }
 
     fn admits_whole(

@@ -3,7 +3,6 @@
 use locute_mrs::Strictness;
 
 use super::Realization;
-use super::guide::tune;
 use super::harvest::{Grade, Harvester, SemanticChart};
 use crate::limits::Limit;
 
@@ -47,14 +46,10 @@ impl Plan {
         let most = search.effort.saturating_mul(relations.max(5));
         match has_model {
             true => Self {
-                likely: tune("LIKELY", 4.0) * breadth,
-                least: tune("LEAST", 300.0) as usize,
-                patience: [
-                    tune("SLACK", 3.0) * breadth,
-                    tune("PATIENCE", 3.0),
-                    tune("ROOTLESS", 10.0),
-                ],
-                reserve: (most as f32 * tune("RESERVE", 0.25)) as usize,
+                likely: 4.0 * breadth,
+                least: 300,
+                patience: [3.0 * breadth, 3.0, 10.0],
+                reserve: most / 4,
                 most,
             },
             // Costs say little then, so a small input is searched in full.
@@ -79,7 +74,7 @@ impl Plan {
 pub(super) fn prune(
     chart: &mut SemanticChart,
     harvester: &mut Harvester,
-    mut reserve: Option<&mut dyn FnMut(&mut SemanticChart, &mut Harvester)>,
+    mut reserve: Option<impl FnOnce(&mut SemanticChart, &mut Harvester)>,
     is_covered: bool,
 ) -> (Found, Option<Limit>) {
     let (everything, mut plan) = (chart.space.meaning.everything(), Plan::new(chart, harvester));
@@ -88,7 +83,8 @@ pub(super) fn prune(
     }
     let (mut examined, mut is_rooted) = (0, false);
     // The efforts at which to look for sentences at the latest, and at the earliest.
-    let (mut due, mut earliest) = (if reserve.is_some() { plan.reserve } else { plan.most }, 0);
+    let mut due = if reserve.is_some() { plan.reserve } else { plan.most };
+    let mut earliest = plan.least;
     loop {
         let (cost, effort) = (chart.next_cost(), chart.counts.effort());
         let is_due = cost.is_none() || effort >= due.min(plan.most);

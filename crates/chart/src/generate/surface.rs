@@ -83,11 +83,13 @@ impl Finisher<'_> {
 fn join_words<'a>(words: impl Iterator<Item = &'a str>) -> String {
     let mut sentence = String::new();
     let (mut is_open, mut in_quotes) = (true, false);
+    let is_wordlike = |first: char| first.is_alphabetic() || "'’".contains(first);
     for word in words {
         let opens = matches!(word, "(" | "[" | "{" | "“" | "‘" | "$" | "£" | "€" | "#")
             || word == "\"" && !in_quotes;
         let closes = word.chars().all(|mark| ".,;:!?)]}”".contains(mark))
             || word.starts_with(['’', '%'])
+            || word.strip_prefix(['-', '.']).is_some_and(|rest| rest.starts_with(is_wordlike))
             || word == "\"" && in_quotes;
         in_quotes ^= word == "\"";
         sentence.extend((!is_open && !closes).then_some(' '));

@@ -13,6 +13,7 @@ use crate::chart::{EdgeId, Origin, Space, WordId};
 use crate::tree::Label;
 
 pub(super) type StateId = u32;
+type Branches = SmallVec<[Branch; 2]>;
 type Ancestors = SmallVec<[Label; 4]>;
 
 pub(super) struct State {
@@ -94,7 +95,7 @@ impl<S: Space> Unpacker<'_, '_, '_, S> {
         if let Some(states) = self.forest.by_context.get(&key) {
             return states.clone();
         }
-        let mut groups: SmallVec<[(Option<Label>, SmallVec<[Branch; 2]>); 2]> = SmallVec::new();
+        let mut groups: SmallVec<[(Option<Label>, Branches); 2]> = SmallVec::new();
         for position in 0..self.chart.edges[edge as usize].origins.len() {
             // With no time left, one origin of each edge still makes a tree.
             if position > 0 && !self.is_within_budget() {
@@ -134,7 +135,7 @@ impl<S: Space> Unpacker<'_, '_, '_, S> {
         position: u32,
         origin: &Origin,
         ancestors: &[Label],
-        branches: &mut SmallVec<[Branch; 2]>,
+        branches: &mut Branches,
     ) {
         let bonus = match self.bonuses {
             Some(bonuses) => bonuses.get(origin).copied().unwrap_or(0.0),

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::answers::{Printer, Style};
 use crate::grammar_options::{GeneratorOptions, SearchOptions};
-use crate::meanings::{self, Meaning};
+use crate::meanings::{self, Request};
 use crate::options::{Format, Sharding, Threads};
 
 /// Print the best sentence for each meaning
@@ -25,9 +25,6 @@ pub(crate) struct Generate {
     /// Print every sentence that the grammar licenses, best first; implies --exact and --strict
     #[arg(long)]
     all: bool,
-    /// Allow no information structure but the input's, so that an active input stays active
-    #[arg(long)]
-    keep_icons: bool,
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -44,10 +41,7 @@ pub(crate) struct Generate {
 
 impl Generate {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let mut search = Search {
-            keeps_information_structure: self.keep_icons,
-            ..self.search.search(self.n as usize)
-        };
+        let mut search = self.search.search(self.n as usize);
         if self.all {
             search = Search { results: usize::MAX, exact: true, strict: true, ..search };
         }
@@ -56,9 +50,11 @@ impl Generate {
         let (grammar, style) =
             (generator.grammar(), Style { format: self.format, is_aligned: search.results == 1 });
         let value = |result: &Realization| locute::realization_json(grammar, result);
-        let work = |session: &mut Session, (id, mrs): &Meaning| {
+        let work = |session: &mut Session, (id, request): &Request| {
             let start = std::time::Instant::now();
-            let generated = mrs.as_ref().map(|mrs| session.search(mrs, &search));
+            let generated = request.clone().and_then(|(mrs, directives)| {
+                Ok(session.search(&mrs, &search.with_directives(&directives)?))
+            });
             let (seconds, counts) = (
                 start.elapsed().as_secs_f64(),
                 generated.as_ref().map(|found| found.counts).unwrap_or_default(),
@@ -73,13 +69,13 @@ impl Generate {
             }
         };
         let (inputs, shard) =
-            (meanings::read(&self.files)?, self.sharding.shard.unwrap_or_default());
+            (meanings::read_requests(&self.files)?, self.sharding.shard.unwrap_or_default());
         let job = (grammar.fingerprint(), &self.generator.model, &search, self.format, &self.files);
         let mut printer = Printer::new(self.sharding.shard.map(|shard| shard.label(&job)))?;
         printer.show_progress(&self.files, move |files| {
             Some(shard.select(meanings::read(files).ok()?).count())
         });
-        let deliver = |(id, _): Meaning, answer| printer.print(style, id, answer);
+        let deliver = |(id, _): Request, answer| printer.print(style, id, answer);
         map_in_order(
             shard.select(inputs),
             self.threads.count(),

@@ -6,6 +6,7 @@ mod completions;
 mod convert;
 mod evaluate;
 mod experiment;
+mod explain;
 mod export;
 mod generate;
 mod info;
@@ -34,6 +35,7 @@ pub(crate) use self::compile::Compile;
 pub(crate) enum Command {
     Convert(convert::Convert),
     Generate(generate::Generate),
+    Explain(explain::Explain),
     Transfer(transfer::Transfer),
     Triples(triples::Triples),
     Serve(serve::Serve),
@@ -66,6 +68,7 @@ impl Command {
         match self {
             Self::Convert(command) => command.run(),
             Self::Generate(command) => command.run(),
+            Self::Explain(command) => command.run(),
             Self::Transfer(command) => command.run(),
             Self::Triples(command) => command.run(),
             Self::Serve(command) => command.run(),

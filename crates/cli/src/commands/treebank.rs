@@ -141,13 +141,14 @@ impl Treebank {
             sources.extend(treebank::read_profile(path, split)?);
         }
         sources.retain(|source| self.max_words.is_none_or(|most| source.words() <= most));
+        let search = self.search_options();
         let treebank = treebank::Treebank {
             folder: self.output.clone(),
             search: Search {
                 all_derivations: self.label == Labelling::Derivation,
-                keeps_information_structure: self.information_structure
-                    == InformationStructure::Kept,
-                ..self.search_options()
+                keeps_information_structure: search.keeps_information_structure
+                    || self.information_structure == InformationStructure::Kept,
+                ..search
             },
             removes_icons: self.information_structure == InformationStructure::Open,
             threads: self.threads.count(),

@@ -14,7 +14,7 @@ pub use builder::ModelBuilder;
 pub use kernel::KernelModel;
 pub(crate) use kernel::{Similarity, SparseVector, Vectors, vectors_of};
 pub use mem::MemExport;
-pub use sinks::{Contribution, Explainer, Scorer};
+pub use sinks::{Contribution, Explainer, Scorer, differences};
 
 use crate::{Error, Extras, FeatureKey, FeatureNames, Result, Symbol};
 

@@ -49,6 +49,19 @@ impl Contribution {
     }
 }
 
+/// What each feature adds to the first candidate's lead over the second, the greatest first.
+pub fn differences(first: Vec<Contribution>, second: Vec<Contribution>) -> Vec<(String, f64)> {
+    let mut leads = std::collections::BTreeMap::<String, f64>::new();
+    for (sign, contribution) in
+        first.into_iter().map(|c| (1.0, c)).chain(second.into_iter().map(|c| (-1.0, c)))
+    {
+        *leads.entry(contribution.feature.clone()).or_default() += sign * contribution.score();
+    }
+    let mut leads: Vec<_> = leads.into_iter().filter(|(_, lead)| lead.abs() > 1e-6).collect();
+    leads.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    leads
+}
+
 /// Lists what each feature adds to a candidate's score.
 pub struct Explainer<'a> {
     model: &'a Model,

@@ -143,7 +143,9 @@ impl Graph {
                 .filter(|n| n.is_above)
                 .map(|n| fold(fold(node.class, n.kind), node.properties))
         });
-        let mut contents: Vec<u64> = senses.chain(kinds).chain(attachments).collect();
+        let properties = mrs.index.iter().flat_map(|&index| &mrs[index].properties);
+        let values = properties.map(|(name, value)| fold(symbol(name), symbol(value)));
+        let mut contents: Vec<u64> = senses.chain(kinds).chain(attachments).chain(values).collect();
         contents.sort_unstable();
         contents.dedup();
         Self { nodes, contents, owners, frontiers: FxHashMap::default() }

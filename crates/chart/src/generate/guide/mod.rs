@@ -29,14 +29,11 @@ pub trait StepModel: Sync {
     fn log_odds(&self, features: &[u64]) -> f32;
 }
 
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 /// How much of its daughters' costs a step inherits. Below 1, so that costs stay comparable
 /// between short phrases and long ones.
-static INHERITANCE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("INH", 0.3));
-
-static CROWDING: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("CROWD", 0.05));
+const INHERITANCE: f32 = 0.3;
+/// What a step pays for each edge that its cover has already.
+const CROWDING: f32 = 0.05;
 
 /// Where most DELPH-IN grammars keep what sets a sign's category apart. Those that a grammar lacks
 /// are passed over.
@@ -242,7 +239,7 @@ impl<'m> SearchGuide<'m> {
                 head,
                 label,
                 previous: daughter.label,
-                cost: *INHERITANCE * daughter.cost,
+                cost: INHERITANCE * daughter.cost,
                 ..*daughter
             }
         };
@@ -262,7 +259,7 @@ impl<'m> SearchGuide<'m> {
                 Summary {
                     cover: found.cover | next.cover,
                     head: self.graph.join_heads(found.head, next.head),
-                    cost: *INHERITANCE * (found.cost + next.cost),
+                    cost: INHERITANCE * (found.cost + next.cost),
                     mark: right.mark,
                     ends: [left.ends[0], right.ends[1]],
                     likeness: found.likeness.max(next.likeness).max(boundary),
@@ -290,7 +287,7 @@ impl<'m> SearchGuide<'m> {
 
     /// What a step pays for adding to a cover that has many edges already.
     fn crowding(&mut self, made: &Summary) -> f32 {
-        *CROWDING * self.graph.frontier(made.cover, made.head).edges as f32
+        CROWDING * self.graph.frontier(made.cover, made.head).edges as f32
     }
 
     fn is_required(&self, step: Step) -> bool {
@@ -403,8 +400,9 @@ impl Guide for SearchGuide<'_> {
         summary.ends = [id; 2];
         summary.mark =
             word.form.chars().next_back().filter(char::is_ascii_punctuation).map_or(0, u64::from);
+        let rule = word.from.map(|(rule, _)| self.rules[rule as usize].0);
         summary.likeness =
-            self.oracle.as_mut().map_or(Likeness::default(), |oracle| oracle.add_word(word));
+            self.oracle.as_mut().map_or(Likeness::default(), |oracle| oracle.add_word(word, rule));
         self.is_required.push(
             self.search
                 .required

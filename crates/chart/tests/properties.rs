@@ -1,0 +1,203 @@
+//! Laws of unification and of the search, on the built-in grammar and its treebank.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, Hash};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use locute_chart::{Generator, Label, LocalScorer, Models, Replayer, Search, Tree};
+use locute_grammar::{Cell, EntryId, Grammar, Heap, Restrictor, Subsumption};
+use locute_mrs::Mrs;
+use locute_tsdb::{GoldItem, Profile};
+
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::compile(Path::new("../locute/english/config.tdl")).unwrap());
+
+fn gold(step: usize) -> impl Iterator<Item = GoldItem> {
+    Profile::open("../locute/english/corpus/profile")
+        .unwrap()
+        .gold_items()
+        .unwrap()
+        .into_iter()
+        .step_by(step)
+}
+
+fn everything() -> Search {
+    Search { results: usize::MAX, exact: true, ..Search::default() }
+}
+
+/// Gives each local tree with two ancestors a score of its own.
+struct Hashed;
+
+impl Hashed {
+    fn of(what: impl Hash) -> f32 {
+        (xxhash_rust::xxh3::xxh3_64(&rustc_hash::FxBuildHasher.hash_one(what).to_le_bytes()) >> 52)
+            as f32
+            / 4096.0
+    }
+
+    fn tree(tree: &Tree, at: usize, above: &[Label]) -> f32 {
+        let (node, ancestors) = (&tree.nodes[at], &above[above.len().saturating_sub(2)..]);
+        if let Some((entry, form)) = &node.word {
+            return Self.word(ancestors, *entry, form);
+        }
+        let labels: Vec<Label> =
+            tree.daughters(at).map(|daughter| tree.nodes[daughter].label).collect();
+        let below = [above, &[node.label]].concat();
+        Self.rule(ancestors, node.label, &labels)
+            + tree.daughters(at).map(|daughter| Self::tree(tree, daughter, &below)).sum::<f32>()
+    }
+}
+
+impl LocalScorer for Hashed {
+    fn ancestors(&self) -> Option<usize> {
+        Some(2)
+    }
+
+    fn rule(&self, ancestors: &[Label], mother: Label, daughters: &[Label]) -> f32 {
+        Self::of((ancestors, mother, daughters))
+    }
+
+    fn word(&self, ancestors: &[Label], _: EntryId, form: &str) -> f32 {
+        Self::of((ancestors, form))
+    }
+}
+
+#[test]
+fn unification_is_idempotent_commutative_associative_and_below_its_arguments() {
+    let (types, mut heap) = (GRAMMAR.types(), Heap::new(GRAMMAR.types()));
+    let mut unify = |parts: &[&[Cell]]| {
+        heap.clear();
+        let nodes: Vec<_> = parts.iter().map(|part| heap.mount(part)).collect();
+        nodes
+            .iter()
+            .all(|&node| heap.unify(nodes[0], node))
+            .then(|| heap.extract(nodes[0], &Restrictor::default()))?
+    };
+    // The daughters of rules and the instances overlap in all manner of ways.
+    let mut pool: Vec<Vec<Cell>> = GRAMMAR
+        .instances()
+        .iter()
+        .map(|instance| GRAMMAR.instance_structure(instance).to_vec())
+        .collect();
+    let mut scratch = Heap::new(types);
+    for rule in GRAMMAR.rules().iter().map(|rule| GRAMMAR.rule_structure(rule)) {
+        for position in GRAMMAR.daughter_positions(rule) {
+            let daughter = scratch.mount(rule).at(position);
+            pool.extend(scratch.extract(daughter, &Restrictor::default()));
+        }
+    }
+    let mut subsumption = Subsumption::default();
+    let mut successes = 0;
+    for (i, a) in pool.iter().enumerate() {
+        assert_eq!(unify(&[a, a]).as_ref(), Some(a));
+        for (j, b) in pool.iter().enumerate().take(i) {
+            let (ab, c) = (unify(&[a, b]), &pool[(i * 7 + j * 13) % pool.len()]);
+            assert_eq!(ab, unify(&[b, a]));
+            assert_eq!(
+                ab.as_ref().and_then(|ab| unify(&[ab, c])),
+                unify(&[b, c]).and_then(|bc| unify(&[a, &bc]))
+            );
+            if let Some(ab) = ab {
+                assert!(subsumption.holds(types, a, &ab) && subsumption.holds(types, b, &ab));
+                successes += 1;
+            }
+        }
+    }
+    assert!(successes > 100, "{successes}");
+}
+
+#[test]
+fn the_treebank_replays_and_is_generated_back() {
+    let (mut replayer, mut generator) =
+        (Replayer::new(&GRAMMAR), Generator::new(&GRAMMAR).unwrap());
+    for item in gold(1) {
+        let mrs: Mrs = item.mrs.parse().unwrap();
+        assert!(
+            replayer.replay(&item.derivation.parse().unwrap()).unwrap().isomorphic(&mrs),
+            "{}",
+            item.input
+        );
+        let generated = generator.generate(&mrs, &everything(), Models::default());
+        assert!(generated.is_complete(), "{}: {:?}", item.input, generated.notes);
+        assert!(
+            generated
+                .realizations
+                .iter()
+                .any(|found| found.surface.eq_ignore_ascii_case(&item.input)),
+            "{}",
+            item.input
+        );
+    }
+}
+
+#[test]
+fn the_n_best_are_the_first_of_all_trees_sorted() {
+    let mut generator = Generator::new(&GRAMMAR).unwrap();
+    for item in gold(5) {
+        let mrs = item.mrs.parse().unwrap();
+        let all = generator.generate(
+            &mrs,
+            &Search { all_derivations: true, ..everything() },
+            Models::default(),
+        );
+        let mut sorted: Vec<_> = all
+            .realizations
+            .iter()
+            .map(|found| (Hashed::tree(&found.trees[0], 0, &[]), &found.surface))
+            .collect();
+        sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut seen = BTreeSet::new();
+        sorted.retain(|(_, surface)| seen.insert(*surface));
+        let best = generator.generate(
+            &mrs,
+            &Search { results: 3, ..everything() },
+            Models { scorer: &Hashed, steps: None },
+        );
+        assert!(
+            best.realizations
+                .iter()
+                .map(|found| (found.score, &found.surface))
+                .eq(sorted.into_iter().take(3)),
+            "{}",
+            item.input
+        );
+    }
+}
+
+#[test]
+fn each_unpacked_tree_unifies_from_scratch_and_gives_its_mrs() {
+    let (mut replayer, mut generator) =
+        (Replayer::new(&GRAMMAR), Generator::new(&GRAMMAR).unwrap());
+    // Replay would leave a generic entry without its constant.
+    for mrs in gold(7).map(|item| item.mrs).filter(|mrs| !mrs.contains("CARG")) {
+        let search = Search { all_derivations: true, ..everything() };
+        for found in
+            generator.generate(&mrs.parse().unwrap(), &search, Models::default()).realizations
+        {
+            let rebuilt = replayer.replay(&found.derivation(&GRAMMAR).parse().unwrap()).unwrap();
+            assert!(rebuilt.isomorphic(&found.mrs.unwrap()), "{}", found.surface);
+        }
+    }
+}
+
+#[test]
+fn spans_order_variable_names_and_earlier_inputs_change_nothing() {
+    let mut seasoned = Generator::new(&GRAMMAR).unwrap();
+    for (item, seed) in gold(9).zip(1..) {
+        let mrs: Mrs = item.mrs.parse().unwrap();
+        for search in [Search { results: 20, ..Search::default() }, everything()] {
+            let outputs = [
+                (&mut seasoned, mrs.clone()),
+                (&mut Generator::new(&GRAMMAR).unwrap(), mrs.scrambled(seed)),
+            ]
+            .map(|(generator, mrs)| {
+                let generated = generator.generate(&mrs, &search, Models::default());
+                let derivations: Vec<String> =
+                    generated.realizations.iter().map(|found| found.derivation(&GRAMMAR)).collect();
+                (derivations, generated.counts.effort())
+            });
+            assert_eq!(outputs[0], outputs[1], "{}", item.input);
+        }
+    }
+}
