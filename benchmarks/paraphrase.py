@@ -67,7 +67,13 @@ def main() -> None:
         (folder / name).write_text("".join(f"{line}\n" for line in short), "utf-8")
         lists = folder / f"{name}.lists"
         if not lists.exists():
-            evidence = ("--triples", folder / "triples.lm", "--allow-same", "--lists", lists)
+            evidence = (
+                "--triples",
+                folder / "triples.lm",
+                "--allow-same",
+                "--lists",
+                lists,
+            )
             chosen = locute("paraphrase", "-g", ERG, *evidence, *options, folder / name)
             print(
                 f"{name}: {sum(map(bool, chosen.splitlines()))} of {len(short)} give a sentence"
