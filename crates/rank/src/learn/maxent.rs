@@ -4,6 +4,24 @@ use super::Target;
 use super::problem::Loss;
 use crate::Item;
 
+/// Softmax-margin (Gimpel and Smith 2010): while training, a candidate's score is raised by how much
+/// worse it is than the best, so that bad mistakes count for more than slight ones.
+#[derive(Clone, Copy)]
+pub(super) struct WithMargin {
+    pub(super) target: Target,
+    pub(super) margin: f64,
+}
+
+impl Loss for WithMargin {
+    fn differentiate(&self, item: &Item, scores: &mut [f64]) -> f64 {
+        let best = item.best_grade();
+        for (score, grade) in scores.iter_mut().zip(item.grades()) {
+            *score += self.margin * f64::from(best - grade);
+        }
+        self.target.differentiate(item, scores)
+    }
+}
+
 impl Loss for Target {
     fn differentiate(&self, item: &Item, scores: &mut [f64]) -> f64 {
         let grades = item.grades();

@@ -22,6 +22,7 @@ use crate::{CandidateLists, Error, Item, KernelModel, ModelBuilder, Ranker, Resu
 use fit::Fit;
 use kernel_svm::KernelSvm;
 use lbfgs::{Minimum, Stop};
+use maxent::WithMargin;
 use problem::{Fixed, Loss, Problem};
 use tune::Solver;
 
@@ -74,7 +75,9 @@ impl Training {
             });
         }
         let (allowed, fixed) = select::by_name(self, lists)?;
-        Ok(Prepared { training: self.clone(), lists, graded, allowed, fixed })
+        let likelihood =
+            WithMargin { target: self.target.unwrap_or_default(), margin: self.margin };
+        Ok(Prepared { training: self.clone(), likelihood, lists, graded, allowed, fixed })
     }
 }
 
@@ -82,6 +85,7 @@ impl Training {
 #[derive(Clone)]
 pub(crate) struct Prepared<'a> {
     training: Training,
+    likelihood: WithMargin,
     lists: &'a CandidateLists,
     /// Items and features are numbered as in `lists`.
     graded: CandidateLists,
@@ -133,7 +137,8 @@ impl<'a> Prepared<'a> {
     }
 
     fn with_target(&self, target: Option<Target>) -> Self {
-        Self { training: Training { target, ..self.training.clone() }, ..self.clone() }
+        let likelihood = WithMargin { target: target.unwrap_or_default(), ..self.likelihood };
+        Self { training: Training { target, ..self.training.clone() }, likelihood, ..self.clone() }
     }
 
     /// The best target and variance. `Any` suits preferred candidates that are analyses of one
@@ -186,7 +191,7 @@ impl<'a> Prepared<'a> {
     fn loss(&self) -> &dyn Loss {
         match self.training.learner {
             Learner::Svm => &svm::SquaredHinge,
-            _ => self.training.target.as_ref().unwrap_or(&Target::Any),
+            _ => &self.likelihood,
         }
     }
 

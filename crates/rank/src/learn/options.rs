@@ -109,6 +109,9 @@ pub struct Training {
     /// What MaxEnt makes likely. Unless given, tuning picks `any` or `each`, and without tuning it is `any`
     #[cfg_attr(feature = "clap", arg(long, value_enum))]
     pub target: Option<Target>,
+    /// MaxEnt should put a preferred candidate ahead of another by this much for each unit of grade between them
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = 0.0))]
+    pub margin: f64,
     /// Grade the candidates against the reference, as by word-accuracy, neva, gtm or bleu
     #[cfg_attr(feature = "clap", arg(long, value_name = "METRIC"))]
     pub grade: Option<Metric>,
@@ -172,6 +175,7 @@ impl Default for Training {
             penalty: Penalty::default(),
             variance: None,
             target: None,
+            margin: 0.0,
             grade: None,
             base: None,
             base_weight: 1.0,
@@ -211,6 +215,8 @@ impl Training {
             (svm || !kernel, "a kernel needs the learner `svm`"),
             (svm || self.ranks == Ranks::Binary, "ordinal ranks need the learner `svm`"),
             (!svm || self.target.is_none(), "a target is for the learner `maxent`"),
+            (self.margin == 0.0 || sane(self.margin), "the margin must be from 0 to 1e12"),
+            (!svm || self.margin == 0.0, "a margin is for the learner `maxent`"),
             (kernel || self.gamma.is_none(), "gamma needs a polynomial or RBF kernel"),
             (!kernel || self.penalty == Penalty::L2, "a kernel allows only the penalty `l2`"),
             (!kernel || self.base.is_none(), "a kernel allows no base feature"),

@@ -1,3 +1,4 @@
+use super::maxent::WithMargin;
 use super::problem::{Fixed, Loss, Problem};
 use super::svm::{SquaredHinge, levels};
 use super::{Ranks, Target};
@@ -26,11 +27,12 @@ fn gradients_equal_finite_differences() {
     let graded = random_lists();
     let [binary, ordinal] =
         [Ranks::Binary, Ranks::Ordinal].map(|r| graded.regraded(|item| levels(&item, r)));
-    let cases: [(&CandidateLists, &dyn Loss); 6] = [
+    let cases: [(&CandidateLists, &dyn Loss); 7] = [
         (&graded, &Target::Each),
         (&graded, &Target::Any),
         (&graded, &Target::Counts),
         (&graded, &Target::Shares),
+        (&graded, &WithMargin { target: Target::Any, margin: 2.0 }),
         (&binary, &SquaredHinge),
         (&ordinal, &SquaredHinge),
     ];
@@ -54,6 +56,15 @@ fn gradients_equal_finite_differences() {
             assert!((measured - slope).abs() < 1e-4 * (1.0 + slope.abs()), "{measured} {slope}");
         }
     }
+}
+
+#[test]
+fn a_margin_makes_the_worse_mistake_cost_more() {
+    let lists = random_lists();
+    let mut slopes = [0.0; 3];
+    WithMargin { target: Target::Any, margin: 2.0 }.differentiate(&lists.item(0), &mut slopes);
+    // The grades are 0, 0.5 and 1.
+    assert!((slopes[0] / slopes[1] - std::f64::consts::E).abs() < 1e-9, "{slopes:?}");
 }
 
 #[test]
