@@ -80,6 +80,9 @@ impl Views {
     /// What an edit costs in each.
     const COSTS: [f64; 3] = [1.0, 1.0 / 4.0, 1.0 / 16.0];
 
+    /// Of each mark that the original lacks altogether, since a wrong mark is worse than none.
+    const FOREIGN_COST: f64 = 1.0 / 8.0;
+
     fn of(text: &str) -> Self {
         let (hash, lower) = (|token: &str| xxh3_64(token.as_bytes()), text.to_lowercase());
         let with_marks = tokens(&lower);
@@ -93,7 +96,14 @@ impl Views {
 
     fn distance(&self, other: &Self) -> f64 {
         let views = self.0.iter().zip(&other.0).zip(Self::COSTS);
-        views.map(|((a, b), cost)| cost * edits(a, b) as f64).sum()
+        let edits: f64 = views.map(|((a, b), cost)| cost * edits(a, b) as f64).sum();
+        edits
+            + Self::FOREIGN_COST
+                * self.marks().filter(|mark| !other.0[1].contains(mark)).count() as f64
+    }
+
+    fn marks(&self) -> impl Iterator<Item = &u64> {
+        self.0[1].iter().filter(|token| !self.0[0].contains(token))
     }
 }
 
@@ -234,6 +244,7 @@ mod tests {
             "Kim's dog, too, barks.",
             "Kim's Dog, too, barks.",
             "Kim's dog too, barks.",
+            "Kim's dog) too, barks.",
             "Kim's dog, too, sleeps.",
         ]
         .map(|text| distance(text, original));

@@ -6,6 +6,7 @@
 mod graph;
 mod layout;
 mod local;
+mod marks;
 mod order;
 mod surface;
 mod templates;
@@ -116,6 +117,9 @@ impl Extraction<'_> {
             }
             if features.has(Template::Neighbours) {
                 surface::neighbours(&layout, sink);
+            }
+            if features.has(Template::Marks) {
+                marks::add(&layout, sink);
             }
             if features.has(Template::Spelling) {
                 surface::spelling(&layout, self.register, sink);

@@ -79,6 +79,12 @@ fn link(head: &Vertex, token: usize, dependent: &Placed, sink: &mut dyn FeatureS
     }
 }
 
+/// The last letters of a dependent's own word, which sort rare words into classes.
+fn ending<'a>(layout: &Layout<'a>, dependent: &Placed) -> Symbol<'a> {
+    let word = layout.tokens[dependent.token].text.text();
+    Symbol::new(&word[word.char_indices().nth_back(1).map_or(0, |(at, _)| at)..])
+}
+
 /// Two dependents of one head, in their order.
 fn sisters(
     layout: &Layout,
@@ -109,6 +115,11 @@ fn sisters(
     emit!(sink, Sisters "(growth)", sides, a.class, b.class; growth);
     if first.is_before == second.is_before {
         let [x, y] = [first, second].map(|dependent| layout.tokens[dependent.phrase.start].text);
+        emit!(sink, Sisters "(longer)", sides, head.class, a.class, b.class, symbols!("shorter" "equal" "longer")[(short.cmp(&long) as isize + 1) as usize]);
+        emit!(sink, Sisters "(first-head)", sides, head.predicate, a.predicate);
+        emit!(sink, Sisters "(second-head)", sides, head.predicate, b.predicate);
+        emit!(sink, Sisters "(first-ending)", sides, a.class, ending(layout, first));
+        emit!(sink, Sisters "(second-ending)", sides, b.class, ending(layout, second));
         emit!(sink, Sisters "(first-word)", sides, head.class, x);
         emit!(sink, Sisters "(second-word)", sides, head.class, y);
         emit!(sink, Sisters "(first-object)", sides, a.class, a.object.unwrap_or(a.predicate));

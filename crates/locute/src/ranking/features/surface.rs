@@ -20,6 +20,8 @@ pub(super) fn neighbours(layout: &Layout, sink: &mut dyn FeatureSink) {
     }
     for [a, b, c] in layout.tokens.array_windows() {
         emit!(sink, Neighbours "(three-tags)", a.tag, b.tag, c.tag);
+        emit!(sink, Neighbours "(three-words)", a.text, b.text, c.text);
+        emit!(sink, Neighbours "(skip)", a.text, c.text);
     }
 }
 
@@ -81,6 +83,25 @@ fn join(
     emit!(sink, Join "(right-word)", rule, mark, next.text);
     let (before, after) = (layout.mark_at(left.start), layout.mark_at(right.end));
     emit!(sink, Join "(marks)", rule, before, mark, after);
+    emit!(sink, Join "(left-length)", rule, mark, first.text, bin(left.words));
+    emit!(sink, Join "(right-length)", mark, next.text, bin(right.words));
+    emit!(sink, Join "(left-growth)", rule, mark; (left.words as f32).ln() / 2.0);
+    emit!(sink, Join "(right-growth)", rule, mark; (right.words as f32).ln() / 2.0);
+    emit!(sink, Join "(heads)", mark, left_head, right_head);
+    let last = layout.tokens[left.start..left.end].iter().rfind(|token| !token.is_mark);
+    let last = last.unwrap_or(&first);
+    emit!(sink, Join "(last-tag)", rule, mark, last.tag);
+    emit!(sink, Join "(last-word)", mark, last.text, right_class);
+    // A clause on a name is set off, and one on an indefinite seldom is.
+    let [left_kind, right_kind] =
+        [left, right].map(|phrase| phrase.head.map_or(NOTHING, |head| layout.graph[head].kind));
+    emit!(sink, Join "(kinds)", rule, mark, left_kind, right_kind);
+    emit!(sink, Join "(left-kind)", mark, left_kind, next.text);
+    let has_marks = |phrase: &Phrase| {
+        let inside = layout.tokens[phrase.start..phrase.end - 1].iter().any(|token| token.is_mark);
+        symbols!("plain" "marked")[usize::from(inside)]
+    };
+    emit!(sink, Join "(inner-marks)", rule, mark, has_marks(left), has_marks(right));
     // Such words are optional, or have rivals: `that`, `which`, `to`, an auxiliary.
     if next.is_empty {
         emit!(sink, Join "(empty-after)", left_head, next.text);

@@ -49,6 +49,7 @@ templates! {
     TagModel "tags",
     Word "word",
     Neighbours "neighbours",
+    Marks "marks",
     Spelling "spelling",
     Head "head",
     Join "join",
@@ -59,7 +60,7 @@ templates! {
     Register "register",
 }
 
-const DEFAULT: &str = "1=2 2=0 42 fronted distance middle link word neighbours spelling head join sisters precedence sentence";
+const DEFAULT: &str = "1=2 2=0 42 fronted distance middle link word neighbours marks spelling head join sisters precedence sentence";
 /// The best configuration of the thesis (7.2.1 and 7.2.6).
 const THESIS: &str = "1=3 10=3 42";
 
