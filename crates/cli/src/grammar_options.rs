@@ -7,6 +7,8 @@ use std::time::Duration;
 use locute::grammar::Grammar;
 use locute::{Generator, Search};
 
+use crate::neural_options::NeuralOptions;
+
 /// More than this many of a grammar's warnings would bury a command's own messages.
 const WARNINGS_IN_PASSING: usize = 3;
 
@@ -52,6 +54,12 @@ pub(crate) struct GeneratorOptions {
 impl GeneratorOptions {
     pub(crate) fn open(&self) -> anyhow::Result<Generator> {
         Ok(Generator::open(self.grammar.open()?, self.model.as_deref())?)
+    }
+
+    pub(crate) fn open_with(&self, neural: &NeuralOptions) -> anyhow::Result<Generator> {
+        let grammar = self.grammar.open()?;
+        let model = Generator::find_model(&grammar, self.model.as_deref())?;
+        Ok(Generator::with_neural_model(grammar, model, neural.open()?)?)
     }
 }
 

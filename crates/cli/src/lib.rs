@@ -6,6 +6,7 @@ mod answers;
 mod commands;
 mod grammar_options;
 mod meanings;
+mod neural_options;
 mod options;
 mod sentences;
 mod server;

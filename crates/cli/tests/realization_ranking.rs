@@ -7,6 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const PROFILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../locute/english/corpus/profile");
+const NEURAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../neural/test-models/llama");
 const BIG_BROWN_DOG: &str = "[ TOP: h0 INDEX: e2 [ e SF: prop TENSE: pres PROG: - PERF: - ]
     RELS: < [ _the_q LBL: h4 ARG0: x3 [ x PERS: 3 NUM: sg ] RSTR: h5 BODY: h6 ]
       [ _brown_a_1 LBL: h7 ARG0: e8 ARG1: x3 ] [ _big_a_1 LBL: h7 ARG0: e9 ARG1: x3 ]
@@ -17,7 +18,11 @@ const BIG_BROWN_DOG: &str = "[ TOP: h0 INDEX: e2 [ e SF: prop TENSE: pres PROG: 
 fn locute(folder: &TempDir, arguments: &str) -> Result<String, String> {
     let output = cargo_bin_cmd!("locute")
         .current_dir(folder)
-        .args(arguments.split(' ').map(|word| word.replace("PROFILE", PROFILE)))
+        .args(
+            arguments
+                .split(' ')
+                .map(|word| word.replace("PROFILE", PROFILE).replace("NEURAL", NEURAL)),
+        )
         .write_stdin(BIG_BROWN_DOG)
         .output()
         .unwrap();
@@ -76,6 +81,41 @@ fn features_are_drawn_again_with_no_search() {
 
     assert!(run("treebank -o nowhere").unwrap_err().contains("no treebank"));
     assert!(run("treebank first -o .").unwrap_err().contains("other files"));
+}
+
+#[test]
+fn a_neural_model_judges_by_its_log_probabilities() {
+    let folder = TempDir::new().unwrap();
+    let answer = json(&folder, "generate --all -m none --neural-lm NEURAL --neural-weight 2");
+    let results = &answer["results"].as_array().unwrap()[..2];
+    let lines = results.iter().map(|result| format!("{}\n", result["surface"].as_str().unwrap()));
+    std::fs::write(folder.path().join("text"), String::from_iter(lines)).unwrap();
+    let scores = locute(&folder, "lm score --neural NEURAL text").unwrap();
+    let scores = Vec::from_iter(scores.lines().map(|line| line.parse::<f64>().unwrap()));
+    let lead = results[0]["score"].as_f64().unwrap() - results[1]["score"].as_f64().unwrap();
+    let expected = 2.0 * std::f64::consts::LN_10 * (scores[0] - scores[1]);
+    assert!(lead > 0.01 && (lead - expected).abs() < 1e-3, "{lead} {expected}");
+    assert!(locute(&folder, "generate --neural-lm nowhere").unwrap_err().contains("neither"));
+}
+
+#[test]
+fn a_ranker_is_trained_with_a_neural_model_and_then_uses_it() {
+    let folder = TempDir::new().unwrap();
+    let run = |arguments| locute(&folder, arguments);
+    run("treebank PROFILE --max-words 4 --exact -m none -o plain").unwrap();
+    run("treebank plain --neural-lm NEURAL -o judged").unwrap();
+    run("train judged --only neural --variance 1 -o model").unwrap();
+    let results = &json(&folder, "generate --all -m model")["results"];
+    assert!(results[0]["score"].as_f64() > results[1]["score"].as_f64(), "{results}");
+    assert!(run("evaluate -m model plain").unwrap_err().contains("--like"));
+    assert!(run("evaluate -m model judged --neural-lm NEURAL").unwrap_err().contains("twice"));
+
+    // Trained in or added afterwards, the feature gives the same choices.
+    run("train judged --learner none --base neural -o alone").unwrap();
+    run("train plain --learner none -o blank").unwrap();
+    let [trained, added, blank] = ["alone judged", "blank plain --neural-lm NEURAL", "blank plain"]
+        .map(|rest| json(&folder, &format!("evaluate -m {rest}"))["exact_match"].clone());
+    assert!(trained == added && added != blank, "{trained} {added} {blank}");
 }
 
 #[test]

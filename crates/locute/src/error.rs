@@ -13,6 +13,9 @@ pub enum Error {
     /// A language model could not be read or trained.
     #[error(transparent)]
     LanguageModel(#[from] locute_lm::Error),
+    /// A pretrained language model could not be fetched or read.
+    #[error(transparent)]
+    NeuralModel(#[from] locute_neural::Error),
     /// A model for dependency trees could not be read.
     #[error(transparent)]
     TreeModel(#[from] locute_dependency::Error),

@@ -7,7 +7,7 @@ use locute_chart::{Generated, Indifferent, Models, Realization, Search};
 use locute_grammar::Grammar;
 use locute_mrs::Mrs;
 
-use crate::ranking::RealizationRanker;
+use crate::ranking::{CANDIDATES, NeuralModel, RealizationRanker};
 use crate::{Answer, Error, Result, Status};
 
 /// A grammar with a model. All threads share one, and each has its own [`Session`].
@@ -15,30 +15,54 @@ use crate::{Answer, Error, Result, Status};
 pub struct Generator {
     grammar: Arc<Grammar>,
     ranker: Option<Arc<RealizationRanker>>,
+    neural: Option<NeuralModel>,
 }
 
 impl Generator {
     /// A generator that ranks with `model`, or not at all.
     pub fn new(grammar: Arc<Grammar>, model: Option<locute_rank::Model>) -> Result<Self> {
+        Self::with_neural_model(grammar, model, None)
+    }
+
+    /// As [`new`](Self::new), with a pretrained language model in place of any that `model` was
+    /// trained with.
+    pub fn with_neural_model(
+        grammar: Arc<Grammar>,
+        model: Option<locute_rank::Model>,
+        neural: Option<NeuralModel>,
+    ) -> Result<Self> {
+        let neural = match (neural, &model) {
+            (None, Some(model)) => NeuralModel::of(model)?,
+            (given, _) => given,
+        };
+        let neural = neural.map(|neural| neural.beside(model.as_ref()));
         let ranker =
             model.map(|model| RealizationRanker::new(grammar.clone(), model)).transpose()?;
-        Ok(Self { grammar, ranker: ranker.map(Arc::new) })
+        Ok(Self { grammar, ranker: ranker.map(Arc::new), neural })
     }
 
     /// A generator that ranks with the model that Locute ships for this grammar, or else with the
     /// one that the grammar's configuration names, if there is either.
     pub fn with_default_model(grammar: Arc<Grammar>) -> Result<Self> {
-        let model = crate::ranking::default_model(&grammar)?;
-        Self::new(grammar, model)
+        Self::open(grammar, None)
     }
 
     /// A generator that ranks with the model at a path, or with none if that is `none`, or with the
     /// [default one](Self::with_default_model).
     pub fn open(grammar: Arc<Grammar>, model: Option<&Path>) -> Result<Self> {
-        match model {
-            None => Self::with_default_model(grammar),
-            Some(path) if path == Path::new("none") => Self::new(grammar, None),
-            Some(path) => Self::new(grammar, Some(locute_rank::Model::open(path)?)),
+        let model = Self::find_model(&grammar, model)?;
+        Self::new(grammar, model)
+    }
+
+    /// The model that [`open`](Self::open) ranks with.
+    pub fn find_model(
+        grammar: &Grammar,
+        path: Option<&Path>,
+    ) -> Result<Option<locute_rank::Model>> {
+        match path {
+            None => crate::ranking::default_model(grammar),
+            Some(path) if path == Path::new("none") => Ok(None),
+            Some(path) => Ok(Some(locute_rank::Model::open(path)?)),
         }
     }
 
@@ -95,12 +119,17 @@ impl Session<'_> {
     /// As [`generate`](Self::generate), with all that the search found out.
     pub fn search(&mut self, mrs: &Mrs, search: &Search) -> Generated {
         let mrs = &*self.generator.grammar.meaning_with_own_accents(mrs);
-        let Some(ranker) = self.generator.ranker() else {
-            return self.chart.generate(mrs, search, self.generator.models());
+        let Generator { ranker, neural, .. } = self.generator;
+        let candidates = match (neural, ranker) {
+            (Some(_), _) => CANDIDATES,
+            (None, Some(ranker)) => ranker.candidates(),
+            (None, None) => return self.chart.generate(mrs, search, self.generator.models()),
         };
-        let wider = Search { results: search.results.max(ranker.candidates()), ..search.clone() };
+        let wider = Search { results: search.results.max(candidates), ..search.clone() };
         let mut generated = self.chart.generate(mrs, &wider, self.generator.models());
-        ranker.rerank(&mut generated);
+        ranker.iter().for_each(|ranker| ranker.rescore(&mut generated));
+        neural.iter().for_each(|neural| neural.rescore_realizations(&mut generated.realizations));
+        generated.realizations.sort_by(|a, b| b.score.total_cmp(&a.score));
         generated.realizations.truncate(search.results);
         generated
     }

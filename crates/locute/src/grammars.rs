@@ -46,11 +46,15 @@ pub fn open_grammar(path: &Path) -> Result<(Grammar, bool)> {
     Ok((grammar, true))
 }
 
-/// In `LOCUTE_CACHE`, or else in the system's folder for caches.
-fn cache_entry(config: &Path) -> Option<PathBuf> {
-    let folder = std::env::var_os("LOCUTE_CACHE")
+/// `LOCUTE_CACHE`, or else one in the system's folder for caches.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    std::env::var_os("LOCUTE_CACHE")
         .map(PathBuf::from)
-        .or_else(|| Some(dirs::cache_dir()?.join("locute")))?;
+        .or_else(|| Some(dirs::cache_dir()?.join("locute")))
+}
+
+fn cache_entry(config: &Path) -> Option<PathBuf> {
+    let folder = cache_folder()?;
     // Another build may compile differently, so the built-in image's hash stands for the compiler.
     let compiler =
         include_bytes!(concat!(env!("OUT_DIR"), "/english.image")).first_chunk::<64>()?;

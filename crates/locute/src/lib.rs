@@ -91,6 +91,6 @@ pub use locute_mrs as mrs;
 pub use locute_rank as rank;
 pub use locute_tsdb as tsdb;
 pub use parse::{ParseSession, Parser, Reading};
-pub use ranking::{Features, RealizationRanker};
+pub use ranking::{Features, NeuralModel, RealizationRanker};
 pub use replay::replay;
 pub use transfer::{Transfer, TransferSession, Transferer, triples};

@@ -150,9 +150,18 @@ impl<'a> Measures<'a> {
         scoring: &Scoring,
         items: impl IntoParallelIterator<Item = usize>,
     ) -> Vec<Outcome> {
+        self.outcomes_by(|item| scoring.scores(item), items)
+    }
+
+    /// As [`outcomes`](Self::outcomes), by any way to score an item's candidates.
+    pub fn outcomes_by(
+        &self,
+        scores: impl Fn(&Item) -> Vec<f64> + Sync,
+        items: impl IntoParallelIterator<Item = usize>,
+    ) -> Vec<Outcome> {
         (items.into_par_iter().map(|index| self.lists.item(index)))
             .filter(|item| item.offers_choice() && item.len() >= self.min_candidates)
-            .map(|item| Outcome::of(&item, &scoring.scores(&item), self.n))
+            .map(|item| Outcome::of(&item, &scores(&item), self.n))
             .collect()
     }
 

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use locute::RealizationRanker;
 use locute::metrics::Metric;
-use locute::rank::{Breakdown, Measures, Ranker, formats};
+use locute::rank::{Breakdown, Item, Measures, Ranker, formats};
+use locute::{NeuralModel, RealizationRanker};
 
+use crate::neural_options::NeuralOptions;
 use crate::options::{Format, Threads};
 use crate::trees;
 
@@ -22,6 +23,8 @@ pub(crate) struct Evaluate {
     /// A Locute model or a .mem file; for CoNLL-U, by default the built-in English model
     #[arg(short, long)]
     model: Option<PathBuf>,
+    #[command(flatten)]
+    neural: NeuralOptions,
     /// Give the trees of a CoNLL-U file the `lin=` hints of the 2019 shared task
     #[arg(long)]
     hints: bool,
@@ -51,6 +54,7 @@ impl Evaluate {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         self.threads.start()?;
         if trees::are_trees(&self.data)? {
+            ensure!(self.neural.neural_lm.is_none(), "--neural-lm does not apply to CoNLL-U");
             return trees::evaluate(self.model.as_deref(), &self.data, self.hints, self.format);
         }
         self.evaluate_ranker()?;
@@ -62,12 +66,30 @@ impl Evaluate {
         let mut lists = formats::read(&self.data)?;
         if let Ranker::Linear(model) = &ranker {
             RealizationRanker::check_lists(model, &lists)?;
+            ensure!(
+                self.neural.neural_lm.is_none() || NeuralModel::needed_by(model).is_none(),
+                "this ranker has a neural feature of its own, which --neural-lm would count twice"
+            );
         }
         if let Some(metric) = self.grade {
             lists = lists.graded_by(metric)?;
         }
         let measures = Measures::new(&lists, self.n as usize, self.min_candidates, &self.metrics);
-        let outcomes = measures.outcomes(&ranker.scoring(&lists)?, 0..lists.len());
+        let (scoring, neural) = (ranker.scoring(&lists)?, self.neural.open()?);
+        ensure!(
+            neural.is_none()
+                || lists.items().any(|item| item.len() > 1 && item.text(0) != item.text(1)),
+            "--neural-lm needs the candidates' texts, which this data lacks"
+        );
+        let scores = |item: &Item| {
+            let mut scores = scoring.scores(item);
+            if let Some(neural) = &neural {
+                neural
+                    .rescore(&Vec::from_iter((0..item.len()).map(|at| item.text(at))), &mut scores);
+            }
+            scores
+        };
+        let outcomes = measures.outcomes_by(scores, 0..lists.len());
         let least = self.min_candidates;
         ensure!(!outcomes.is_empty(), "no item offers a choice among {least} or more candidates");
         let (figures, skipped) = (measures.break_down(&outcomes), lists.len() - outcomes.len());

@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::answers::{Printer, Style};
 use crate::grammar_options::{GeneratorOptions, SearchOptions};
 use crate::meanings::{self, Request};
+use crate::neural_options::NeuralOptions;
 use crate::options::{Format, Sharding, Threads};
 
 /// Print the best sentence for each meaning
@@ -19,6 +20,8 @@ pub(crate) struct Generate {
     files: Vec<PathBuf>,
     #[command(flatten)]
     generator: GeneratorOptions,
+    #[command(flatten)]
+    neural: NeuralOptions,
     /// Print the N best different sentences
     #[arg(short, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     n: u32,
@@ -45,7 +48,7 @@ impl Generate {
         if self.all {
             search = Search { results: usize::MAX, exact: true, strict: true, ..search };
         }
-        let generator = self.generator.open()?;
+        let generator = self.generator.open_with(&self.neural)?;
         generator.check(&search)?;
         let (grammar, style) =
             (generator.grammar(), Style { format: self.format, is_aligned: search.results == 1 });
@@ -70,7 +73,8 @@ impl Generate {
         };
         let (inputs, shard) =
             (meanings::read_requests(&self.files)?, self.sharding.shard.unwrap_or_default());
-        let job = (grammar.fingerprint(), &self.generator.model, &search, self.format, &self.files);
+        let models = (&self.generator.model, &self.neural.neural_lm, self.neural.neural_weight);
+        let job = (grammar.fingerprint(), models, &search, self.format, &self.files);
         let mut printer = Printer::new(self.sharding.shard.map(|shard| shard.label(&job)))?;
         printer.show_progress(&self.files, move |files| {
             Some(shard.select(meanings::read(files).ok()?).count())

@@ -6,6 +6,9 @@ use locute::files::{read_text, refuse_overwrite};
 use locute::lm::{
     self, Corpus, Model, Ngrams, Precision, Smoothing, Tally, Tokenization, Training,
 };
+use rayon::prelude::*;
+
+use crate::neural_options;
 
 /// Train, query, convert and mix n-gram language models
 #[derive(clap::Subcommand)]
@@ -26,6 +29,9 @@ pub(crate) enum Lm {
         /// Print only the perplexity of the whole text
         #[arg(long)]
         perplexity: bool,
+        /// LM is a pretrained language model: a folder, or a name on Hugging Face
+        #[arg(long, conflicts_with_all = ["perplexity", "pretokenized"])]
+        neural: bool,
         #[command(flatten)]
         splitting: Splitting,
     },
@@ -114,7 +120,8 @@ impl Lm {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Train(train) => train.run()?,
-            Self::Score { model, file, perplexity, splitting } => {
+            Self::Score { model, file, neural: true, .. } => score_neural(&model, &file)?,
+            Self::Score { model, file, perplexity, splitting, .. } => {
                 score(&splitting.open(&model)?, &file, perplexity)?
             }
             Self::Convert { model, output, splitting } => {
@@ -177,6 +184,18 @@ fn score(model: &Model, file: &Path, perplexity: bool) -> anyhow::Result<()> {
         writeln!(out, "{:.4}", whole.perplexity())?;
     }
     Ok(out.flush()?)
+}
+
+fn score_neural(name: &Path, file: &Path) -> anyhow::Result<()> {
+    /// Enough lines to repay a pass over the weights.
+    const BATCH: usize = 32;
+    let model = neural_options::fetch(&name.to_string_lossy())?;
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    lm::for_each_block(file, |_, lines| {
+        let scores: Vec<_> = lines.par_chunks(BATCH).flat_map_iter(|it| model.score(it)).collect();
+        scores.iter().try_for_each(|score| writeln!(out, "{}", score / std::f32::consts::LN_10))?;
+        anyhow::Ok(out.flush()?)
+    })
 }
 
 impl Output {

@@ -8,7 +8,7 @@ use locute::{Features, Generator, Search, lm};
 
 use crate::grammar_options::{GeneratorOptions, SearchOptions};
 use crate::options::{Sharding, Threads};
-use crate::terminal;
+use crate::{neural_options, terminal};
 
 /// Build a generation treebank from gold profiles (run it again to resume), or a parse treebank
 #[derive(clap::Args)]
@@ -43,8 +43,11 @@ pub(crate) struct Treebank {
     /// A language model, whose score becomes a feature and which the ranker will hold
     #[arg(long, value_name = "FILE")]
     lm: Option<PathBuf>,
+    /// A pretrained language model, whose score becomes a feature: a folder, or a name on Hugging Face
+    #[arg(long, value_name = "NAME")]
+    neural_lm: Option<String>,
     /// Take the templates and the language models of this ranker, so as to evaluate it
-    #[arg(long, value_name = "MODEL", conflicts_with_all = ["features", "lm"])]
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["features", "lm", "neural_lm"])]
     like: Option<PathBuf>,
     /// Whether a candidate's ICONS must equal the input's, or the input's are removed
     #[arg(long, value_enum, default_value_t)]
@@ -92,9 +95,11 @@ impl Treebank {
         let generator = self.generator.open()?;
         let recipe = match &self.like {
             Some(path) => Recipe::like(&Model::open(path)?, generator.grammar())?,
-            None => {
-                Recipe::new(self.features, self.lm.as_deref().map(lm::Model::open).transpose()?)
-            }
+            None => Recipe::new(
+                self.features,
+                self.lm.as_deref().map(lm::Model::open).transpose()?,
+                self.neural_lm.as_deref().map(neural_options::fetch).transpose()?,
+            ),
         };
         let equivalences = self.equivalences.as_deref().map(read_text).transpose()?;
         let equivalences = Equivalences::parse(&equivalences.unwrap_or_default());
@@ -165,7 +170,7 @@ impl Treebank {
             &self.profiles,
             items,
             &treebank.search,
-            (self.label, self.features, &self.lm, &self.like),
+            (self.label, self.features, &self.lm, &self.neural_lm, &self.like),
             treebank.removes_icons,
         );
         self.sharding.shard.map(|shard| shard.label(&job).save(&treebank.folder)).transpose()?;

@@ -2,6 +2,7 @@
 
 mod experts;
 mod features;
+mod neural;
 mod registers;
 mod steps;
 
@@ -17,6 +18,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use self::experts::Experts;
 pub use self::features::Features;
 pub(crate) use self::features::{Extractor, FirstPass, Labels, Template};
+pub use self::neural::NeuralModel;
 pub(crate) use self::registers::Registers;
 pub(crate) use self::steps::{STEPS, StepLearner, StepWeights};
 use crate::{Error, Result};
@@ -31,11 +33,12 @@ const FIRST_PASS: &str = "first pass";
 /// Each ancestor multiplies the states of the forest's search.
 const FIRST_PASS_ANCESTORS: usize = 2;
 /// How many of the forest's best sentences the features that are not local choose among.
-const CANDIDATES: usize = 32;
+pub(crate) const CANDIDATES: usize = 32;
 
 /// The models that Locute ships, by the version of the grammar that each is for.
-static SHIPPED: &[(&str, &[u8])] =
-    &[("Locute English (1)", embedded!("../../models/english.model"))];
+static SHIPPED: &[(&str, &[u8])] = &[
+    ("Locute English (1)", embedded!("../../models/english.model")),
+];
 
 /// The model for a grammar when the user names none.
 pub(crate) fn default_model(grammar: &Grammar) -> Result<Option<Model>> {
@@ -134,7 +137,9 @@ impl RealizationRanker {
     /// were drawn without that very one. Its scores of them would not be those that it generates by.
     pub fn check_lists(model: &Model, lists: &CandidateLists) -> Result<()> {
         let is_treebank = described_features(&lists.extras).is_some();
-        match Experts::missing(&model.extras, &lists.extras).filter(|_| is_treebank) {
+        let neural = NeuralModel::needed_by(model)
+            .filter(|&name| NeuralModel::named_in(&lists.extras) != Some(name));
+        match Experts::missing(&model.extras, &lists.extras).or(neural).filter(|_| is_treebank) {
             None => Ok(()),
             Some(name) => Err(Error::Unusable(format!(
                 "the treebank's features were drawn without this ranker's {name}; draw them again with `locute treebank -g GRAMMAR --like MODEL -o DIR`"
@@ -159,15 +164,14 @@ impl RealizationRanker {
         if self.extractor.is_local() { 1 } else { CANDIDATES }
     }
 
-    /// Scores each realization with all features, and puts the best first.
-    pub(crate) fn rerank(&self, generated: &mut Generated) {
+    /// Scores each realization with all features but the neural one.
+    pub(crate) fn rescore(&self, generated: &mut Generated) {
         let extraction = self.extractor.for_input(&generated.input);
         for realization in &mut generated.realizations {
             let mut scorer = self.model.scorer();
             extraction.extract(realization, &mut scorer);
             realization.score = scorer.score() as f32;
         }
-        generated.realizations.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
 
     /// What each feature adds to a realization's score; `input` is [`Generated::input`].

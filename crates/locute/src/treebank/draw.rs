@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::experts::{FOLDS, Originals, fold};
 use super::part::{self, Item};
 use super::{Equivalences, Labelling, Searched, is_treebank, part_path};
-use crate::ranking::{self, Experts, Extractor, Features, Labels, STEPS};
+use crate::ranking::{self, Experts, Extractor, Features, Labels, NeuralModel, STEPS};
 use crate::{Error, Result};
 
 /// Which features to draw, and with which language models.
@@ -20,15 +20,20 @@ use crate::{Error, Result};
 pub struct Recipe {
     features: Features,
     experts: Experts,
+    neural: Option<NeuralModel>,
     /// Whether the experts are a ranker's, so that none is trained on this treebank.
     is_complete: bool,
 }
 
 impl Recipe {
-    /// For training. The score of `language_model` is template 42.
-    pub fn new(features: Features, language_model: Option<locute_lm::Model>) -> Self {
+    /// For training. The score of `language_model` is template 42, and that of `neural` is called so.
+    pub fn new(
+        features: Features,
+        language_model: Option<locute_lm::Model>,
+        neural: Option<NeuralModel>,
+    ) -> Self {
         let experts = Experts { outside: language_model, ..Experts::default() };
-        Self { features, experts, is_complete: false }
+        Self { features, experts, neural, is_complete: false }
     }
 
     /// That of a ranker, for evaluating it.
@@ -38,6 +43,7 @@ impl Recipe {
         Ok(Self {
             features: features.unwrap_or_else(|| Features::of(model)),
             experts: Experts::restore(&model.extras)?,
+            neural: NeuralModel::of(model)?,
             is_complete: true,
         })
     }
@@ -113,6 +119,7 @@ impl Drawing {
         }
         ranking::describe(&mut shared.extras, grammar, self.recipe.features);
         experts.store(&mut shared.extras);
+        self.recipe.neural.iter().for_each(|neural| neural.describe(&mut shared.extras));
         shared.finish().save(&output.join("shared.lists"))?;
         if unfinished.exists() {
             std::fs::remove_file(&unfinished).map_err(locute_files::Error::at(&unfinished))?;
@@ -122,7 +129,7 @@ impl Drawing {
 
     /// The experts that the ranker keeps, and those that judge each fold.
     fn experts(&self, grammar: &Grammar, parts: &[PathBuf]) -> Result<(Experts, Vec<Experts>)> {
-        let Recipe { features, experts, is_complete } = &self.recipe;
+        let Recipe { features, experts, is_complete, .. } = &self.recipe;
         if *is_complete || !Originals::are_needed(features) {
             return Ok((experts.clone(), vec![experts.clone(); FOLDS]));
         }
@@ -141,7 +148,8 @@ impl Drawing {
         let label_and_pack = |builder: &mut ItemBuilder, item: &Item| {
             let labels = self.labelling.grade(grammar, &self.equivalences, item);
             let extractor = &extractors[fold(&item.text)];
-            let pack = || pack(builder, extractor, item, &labels.grades);
+            let pack =
+                || pack(builder, extractor, self.recipe.neural.as_ref(), item, &labels.grades);
             (labels.has_match, labels.offers_choice().then(pack))
         };
         let packed: Vec<_> = items.par_iter().map_init(Default::default, label_and_pack).collect();
@@ -163,13 +171,19 @@ impl Drawing {
 fn pack(
     builder: &mut ItemBuilder,
     extractor: &Extractor,
+    neural: Option<&NeuralModel>,
     item: &Item,
     grades: &[f32],
 ) -> PackedItem {
     let extraction = extractor.for_input(&item.input);
+    let sentences = Vec::from_iter(item.candidates.iter().map(|it| it.surface.as_str()));
+    let mut judgments = neural.into_iter().flat_map(|neural| neural.score(&sentences));
     for (candidate, &grade) in item.candidates.iter().zip(grades) {
         builder.candidate(&candidate.surface, grade);
         extraction.extract(candidate, builder);
+        if let Some(judgment) = judgments.next() {
+            NeuralModel::emit(judgment, builder);
+        }
     }
     builder.finish(ItemInfo {
         id: item.id.to_string(),
