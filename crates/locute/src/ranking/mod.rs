@@ -37,6 +37,7 @@ pub(crate) const CANDIDATES: usize = 32;
 
 /// The models that Locute ships, by the version of the grammar that each is for.
 static SHIPPED: &[(&str, &[u8])] = &[
+    ("ERG (2025)", embedded!("../../models/erg-2025.model")),
     ("Locute English (1)", embedded!("../../models/english.model")),
 ];
 
