@@ -19,9 +19,11 @@ LOCUTE = os.environ.get("LOCUTE", str(ROOT / "target/release/locute"))
 DATA = Path(os.environ.get("LOCUTE_DATA", ROOT.parent / "shared/data"))
 SHIPPED = ROOT / "crates/locute/models/erg-2025.model"
 TOURIST = [f"{DATA}/redwoods/{name}#train" for name in ("tg", "ps", "hike")]
+RONDANE = [f"{DATA}/redwoods/rondane"]
 
 # A limit on memory, unlike one on time, cuts the same searches short on every machine.
 EXACT = "--model none --exact --strict --roots root_gen -n 200 --max-memory 12"
+PRUNED = ["--model", str(SHIPPED), "--effort", "250"]
 FEATURES = "default thesis skew=0 weight=0 rule tags"
 
 TREES = ["1 (0)", "1 (1)", "1 (2)", "1 (3)"]
@@ -135,19 +137,23 @@ class Lab:
         )
         return folder
 
+    def searched(self, name: str, profiles: Sequence[str], *options: object) -> Path:
+        """A treebank of profiles, unless an earlier run has finished it."""
+        done = self.work / f"{name}.searched"
+        if not done.exists():
+            self.treebank(name, profiles, *options)
+            done.touch()
+        return self.work / name
+
     def exact(self, name: str, profiles: Sequence[str], structure: str) -> Path:
         """All realizations of the short items, with every feature that the tables need."""
         search = (
             f"{EXACT} --max-words {self.max_words} --information-structure {structure}"
         )
-        name = f"{name}-{self.max_words}"
-        done = self.work / f"{name}.searched"
         features = ["--features", FEATURES, "--lm", self.language_model()]
-        folder = self.treebank(
-            name, [] if done.exists() else profiles, *search.split(), *features
+        return self.searched(
+            f"{name}-{self.max_words}", profiles, *search.split(), *features
         )
-        done.touch()
-        return folder
 
     def experiment(
         self, name: str, head: Mapping[str, object], rankers: list[Ranker]
@@ -178,27 +184,48 @@ class Lab:
         best_match = {"data": [left_open], "grade": "gtm", "min-candidates": 5}
         self.experiment("de-kok", best_match, de_kok())
 
-    def held_out(self, more: Sequence[Path]) -> bool:
+    def recipe(self, name: str, treebanks: Sequence[Path]) -> Path:
+        """The thesis's best ranker, with its variance tuned."""
+        model = self.work / f"{name}.model"
+        if not model.exists():
+            features = ["--features", "thesis", "--lm", self.language_model()]
+            locute("train", self.treebank(name, treebanks, *features), "-o", model)
+        return model
+
+    def exact_match(self, treebank: Path, model: Path, *options: str) -> float:
+        """Prints and gives a ranker's figure on a treebank's candidates."""
+        lists = self.treebank(
+            f"{treebank.name}-{model.stem}", [treebank], "--like", model
+        )
+        report = json.loads(
+            locute("evaluate", "-m", model, lists, "--format", "json", *options)
+        )
+        line = "{exact_match:6.2f}% of {items} items, random {random:.2f}%:".format(
+            **report
+        )
+        print(line, model.stem, *options, flush=True)
+        return float(report["exact_match"])
+
+    def held_out(self, more: Sequence[Path], neural: str | None) -> bool:
         """Whether the shipped ranker beats the thesis's recipe on rondane by as much as it should."""
-        recipe = ["--features", "thesis", "--lm", self.language_model()]
-        training = [self.exact("kept", TOURIST, "kept"), *more]
-        baseline = self.work / "thesis.model"
-        locute("train", self.treebank("recipe", training, *recipe), "-o", baseline)
-        rondane = self.exact("rondane", [f"{DATA}/redwoods/rondane"], "kept")
-        errors = []
-        for name, model in [("thesis", baseline), ("shipped", SHIPPED)]:
-            lists = self.treebank(f"rondane-{name}", [rondane], "--like", model)
-            figures = json.loads(
-                locute("evaluate", "-m", model, lists, "--format", "json")
-            )
-            print(
-                "{}: {exact_match:.2f}% of {items} items, random {random:.2f}%".format(
-                    name, **figures
-                )
-            )
-            errors.append(100 - figures["exact_match"])
-        print(f"{100 * (1 - errors[1] / errors[0]):.1f}% fewer errors")
-        return bool(errors[1] <= 0.75 * errors[0] and errors[1] <= 20)
+        short = self.exact("kept", TOURIST, "kept")
+        tourist = self.searched("tourist", TOURIST, *PRUNED)
+        recipe = self.recipe("thesis", [short, tourist])
+        wider = self.recipe("thesis-more-data", [short, *more]) if more else None
+        shipped: list[tuple[list[str], float]] = [([], 1 / 4)]
+        shipped += [(["--neural-lm", neural], 1 / 3)] if neural else []
+        exhaustive, is_met = self.exact("rondane", RONDANE, "kept"), True
+        for lists in (exhaustive, self.searched("rondane-pruned", RONDANE, *PRUNED)):
+            print(f"\n{lists.name}")
+            baseline = self.exact_match(lists, recipe)
+            if wider:
+                self.exact_match(lists, wider)
+            for options, target in shipped:
+                figure = self.exact_match(lists, SHIPPED, *options)
+                fewer = (figure - baseline) / (100 - baseline)
+                print(f"        {fewer:.1%} fewer errors than the thesis's recipe")
+                is_met &= fewer >= target and (lists != exhaustive or figure >= 80)
+        return is_met
 
 
 def main() -> int:
@@ -213,13 +240,16 @@ def main() -> int:
         type=Path,
         nargs="*",
         metavar="TREEBANK",
-        help="instead test the shipped ranker on rondane; the thesis's recipe also trains on these",
+        help="instead test the shipped ranker on rondane; a second baseline trains on these",
+    )
+    parser.add_argument(
+        "--neural-lm", metavar="NAME", help="with --held-out, also test with this"
     )
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     lab = Lab(arguments.work, arguments.max_words)
     if arguments.held_out is not None:
-        return 0 if lab.held_out(arguments.held_out) else 1
+        return 0 if lab.held_out(arguments.held_out, arguments.neural_lm) else 1
     lab.tables()
     return 0
 
