@@ -10,7 +10,6 @@ import argparse
 import os
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from delphin.codecs import simplemrs
@@ -25,17 +24,17 @@ ENVIRONMENT = {**os.environ, "LC_ALL": "C.UTF-8", "LOCUTE_THREADS": "1"}
 def transfer(
     program: Path, config: Path, inputs: Path
 ) -> tuple[list[list[str]], float]:
-    """Each input's outputs, and the seconds that all took."""
+    """Each input's outputs, and the CPU seconds that all took."""
     with tempfile.TemporaryDirectory() as folder:
         image = Path(folder, "image")
         compile_: list[str | Path] = [program, "-g", config, "-G", image]
         subprocess.run(compile_, env=ENVIRONMENT, check=True, capture_output=True)
-        start = time.perf_counter()
+        start = sum(os.times()[2:4])
         run: list[str | Path] = [program, "-g", image, inputs]
         text = subprocess.run(
             run, env=ENVIRONMENT, check=True, capture_output=True
         ).stdout
-        seconds = time.perf_counter() - start
+        seconds = sum(os.times()[2:4]) - start
     outputs: list[list[str]] = [[]]
     for line in text.decode().splitlines():
         if line:

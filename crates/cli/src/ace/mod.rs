@@ -173,12 +173,14 @@ impl Flags {
     fn serve<I: Send, W>(
         &self,
         verb: &str,
-        inputs: impl Iterator<Item = I> + Send,
+        inputs: impl Iterator<Item = io::Result<I>> + Send,
         worker: impl Fn() -> W + Sync,
         work: impl Fn(&mut W, &I) -> Result<Reply, String> + Sync,
         print: impl Fn(&I, &Reply) -> Printed + Sync,
     ) -> anyhow::Result<ExitCode> {
         let (start, mut all, mut served) = (Instant::now(), 0, 0);
+        let mut failure = None;
+        let inputs = inputs.map_while(|input| input.map_err(|error| failure = Some(error)).ok());
         let timed = |worker: &mut W, input: &I| {
             let start = Instant::now();
             let invalid = |why| Reply::without_search(Answer::without_result(Status::Invalid, why));
@@ -194,6 +196,7 @@ impl Flags {
             io::stderr().write_all(remarks.as_bytes())?;
             io::stdout().write_all(output.as_bytes())
         })?;
+        failure.map_or(Ok(()), Err).context("the rest of the input cannot be read")?;
         let seconds = start.elapsed().as_secs_f64();
         eprintln!("NOTE: {verb} {served} / {all} sentences, avg 0k, time {seconds:.5}s");
         Ok(ExitCode::from(if all > 0 && served == 0 { FAILURE } else { 0 }))

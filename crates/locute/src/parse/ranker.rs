@@ -7,7 +7,7 @@ use locute_grammar::{EntryId, Grammar};
 use locute_rank::{Contribution, FeatureKey, Model};
 
 use super::features::{FORECAST, FORECAST_PARTS, ParseFeatures};
-use crate::ranking::GRAMMAR;
+use crate::ranking::check_grammar;
 use crate::{Error, Result};
 
 /// How many of the forest's best readings the features that are not local choose among.
@@ -35,14 +35,7 @@ pub struct ParseRanker {
 
 impl ParseRanker {
     pub(super) fn new(grammar: Arc<Grammar>, model: Model) -> Result<Self> {
-        if let Some(own) = model
-            .metadata(GRAMMAR)
-            .filter(|own| own.split('(').next() != grammar.version().split('(').next())
-        {
-            return Err(Error::Unusable(format!(
-                "this model was trained for the grammar \"{own}\""
-            )));
-        }
+        check_grammar(&model, &grammar)?;
         let features = ParseFeatures::for_model(grammar, &model);
         let most = if features.is_local() { usize::MAX } else { FOREST_ANCESTORS };
         let forest_ancestors = features.ancestors.min(most);
