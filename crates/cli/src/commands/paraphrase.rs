@@ -7,7 +7,7 @@ use locute::paraphrase::{
     candidate_lists,
 };
 use locute::service::Resources;
-use locute::{Answer, Search, Status, map_in_order};
+use locute::{Answer, Status, map_in_order};
 
 use crate::answers::{Printer, Style};
 use crate::grammar_options::SearchOptions;
@@ -18,6 +18,7 @@ use crate::sentences::{self, Sentence};
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  echo 'Kim gave the dog a ball.' | locute paraphrase -n 3 --varied\n  locute paraphrase -g norwegian/config.tdl --transfer transfer/config.tdl --target english norwegian.txt",
+    mut_arg("keep_icons", |option| option.help("Keep the information structure, so that a passive stays passive and an active active")),
     mut_arg("tree_model", |option| option.hide(true))
 )]
 pub(crate) struct Paraphrase {
@@ -32,9 +33,6 @@ pub(crate) struct Paraphrase {
     /// Allow a result with the input's own words
     #[arg(long)]
     allow_same: bool,
-    /// Keep the information structure, so that a passive stays passive and an active active
-    #[arg(long)]
-    keep_icons: bool,
     /// How many readings go on, how many transfers of each, and how many realizations of each
     #[arg(long, value_name = "RxTxG", default_value = "5x5x50", value_parser = fan_out)]
     fan_out: [usize; 3],
@@ -70,10 +68,7 @@ fn fan_out(text: &str) -> Result<[usize; 3], &'static str> {
 
 impl Paraphrase {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let search = Search {
-            keeps_information_structure: self.keep_icons,
-            ..self.search.search(self.n as usize)
-        };
+        let search = self.search.search(self.n as usize);
         let wish =
             Wish { fan_out: self.fan_out, allows_same: self.allow_same, is_varied: self.varied };
         let mut paraphraser = self.resources.paraphraser()?;

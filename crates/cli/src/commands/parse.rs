@@ -20,6 +20,7 @@ const TREE: &str = "tree";
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  echo 'The dog barks.' | locute parse\n  locute parse -g erg/ace/config.tdl -n 5 --to eds sentences.txt",
+    mut_arg("keep_icons", |arg| arg.hide(true)),
     mut_arg("no_defaults", |arg| arg.hide(true)),
     mut_arg("effort", |arg| arg.help("The default search may take ten times this many steps for each token")),
     mut_arg("strict", |arg| arg.help("No fallback: no pruned search after an exact one that reached a limit")),
