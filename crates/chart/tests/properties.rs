@@ -1,14 +1,17 @@
 //! Laws of unification and of the search, on the built-in grammar and its treebank.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use locute_chart::{Generator, Label, LocalScorer, Models, Replayer, Search, Tree};
+use locute_chart::{
+    Generator, Label, LocalScorer, Models, ParseModels, Parser, Reading, Replayer, Search, Token,
+    Tree,
+};
 use locute_grammar::{Cell, EntryId, Grammar, Heap, Restrictor, Subsumption};
-use locute_mrs::Mrs;
-use locute_tsdb::{GoldItem, Profile};
+use locute_mrs::{Mrs, Strictness, subsumes};
+use locute_tsdb::{Derivation, GoldItem, Node, Profile};
 
 static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::compile(Path::new("../locute/english/config.tdl")).unwrap());
@@ -200,4 +203,101 @@ fn spans_order_variable_names_and_earlier_inputs_change_nothing() {
             assert_eq!(outputs[0], outputs[1], "{}", item.input);
         }
     }
+}
+
+fn readings(parser: &mut Parser, sentence: &str) -> Vec<Reading> {
+    let tokens = Token::split(&GRAMMAR, sentence).unwrap();
+    parser.parse(&tokens, &everything(), ParseModels::default()).readings
+}
+
+#[test]
+fn what_is_generated_parses_back_to_its_input() {
+    let (mut parser, mut generator) =
+        (Parser::new(&GRAMMAR).unwrap(), Generator::new(&GRAMMAR).unwrap());
+    let semi = GRAMMAR.semi().unwrap();
+    for item in gold(6) {
+        let mrs: Mrs = item.mrs.parse().unwrap();
+        let found = generator.generate(&mrs, &everything(), Models::default()).realizations;
+        assert!(!found.is_empty(), "{}", item.input);
+        for sentence in found.iter().map(|found| &found.surface) {
+            let is_meant = |reading: &Reading| {
+                subsumes(
+                    &mrs,
+                    &reading.mrs,
+                    semi.predicates(),
+                    semi.values(),
+                    semi.values(),
+                    Strictness::CompatibleProperties,
+                )
+                .is_ok()
+            };
+            assert!(readings(&mut parser, sentence).iter().any(is_meant), "{sentence}");
+        }
+    }
+}
+
+/// A derivation's rules, entries and spans.
+fn outline(node: &Node) -> String {
+    let daughters: String = node.daughters.iter().map(outline).collect();
+    format!("({} {} {}{daughters})", node.entity, node.start, node.end)
+}
+
+/// Every phrase that the syntactic rules build from some words, with no chart, packing or filter.
+fn all_phrases(mut phrases: Vec<Node>, replayer: &mut Replayer) -> Vec<Node> {
+    let rules = Vec::from_iter(GRAMMAR.rules().iter().filter(|rule| !rule.is_lexical));
+    let longest = rules.iter().map(|rule| rule.arity).max().unwrap();
+    let mut newest = 0;
+    while newest < phrases.len() {
+        // Each row of adjacent phrases is tried once, when the last of them has its turn.
+        let mut rows = Vec::from_iter((0..=newest).map(|first| vec![first]));
+        while let Some(row) = rows.pop() {
+            let (start, end) = (phrases[row[0]].start, phrases[row[row.len() - 1]].end);
+            let following =
+                (0..=newest).filter(|&at| row.len() < longest && phrases[at].start == end);
+            rows.extend(following.map(|at| [&row[..], &[at]].concat()));
+            for rule in rules.iter().filter(|rule| rule.arity == row.len() && row.contains(&newest))
+            {
+                let daughters = row.iter().map(|&at| phrases[at].clone()).collect();
+                let top =
+                    Node { entity: rule.name.clone(), start, end, daughters, ..Node::default() };
+                let derivation = Derivation { root: None, top };
+                phrases.extend(replayer.replay(&derivation).ok().map(|_| derivation.top));
+            }
+        }
+        newest += 1;
+    }
+    phrases
+}
+
+#[test]
+fn the_packed_forest_holds_just_the_trees_of_a_search_without_packing() {
+    let (mut parser, mut replayer) = (Parser::new(&GRAMMAR).unwrap(), Replayer::new(&GRAMMAR));
+    let is_syntactic = |node: &Node| {
+        GRAMMAR.rules().iter().any(|rule| rule.name == node.entity && !rule.is_lexical)
+    };
+    let ambiguous = "Kim saw the old dog and the cat with a telescope in the park near the house.";
+    let mut most = 0;
+    for sentence in gold(12).map(|item| item.input).chain([ambiguous.to_owned()]) {
+        let found = readings(&mut parser, &sentence);
+        let tops = Vec::from_iter(found.iter().map(|reading| reading.derivation(&GRAMMAR).top));
+        let (mut words, mut pending) = (BTreeMap::new(), tops.clone());
+        while let Some(node) = pending.pop() {
+            match is_syntactic(&node) {
+                true => pending.extend(node.daughters),
+                false => drop(words.insert(outline(&node), node)),
+            }
+        }
+        let mut unpacked = all_phrases(words.into_values().collect(), &mut replayer);
+        // In this grammar, the last rule decides whether a phrase is a root.
+        let place = |node: &Node| (node.entity.clone(), node.start, node.end);
+        unpacked.retain(|phrase| tops.iter().any(|top| place(top) == place(phrase)));
+        let [packed, unpacked] = [tops, unpacked].map(|trees| {
+            let mut outlines = Vec::from_iter(trees.iter().map(outline));
+            outlines.sort();
+            outlines
+        });
+        assert_eq!(packed, unpacked, "{sentence}");
+        most = most.max(packed.len());
+    }
+    assert!(most > 10, "{most}");
 }
