@@ -1,5 +1,7 @@
 //! Input far past each limit of `docs/limits.md` is refused, within a cap on memory and time.
 
+use std::time::Instant;
+
 use crate::folder::Folder;
 
 /// Kilobytes of writable memory, and seconds of processor time.
@@ -9,7 +11,10 @@ const PARSE: &str = "parse -j 1 -g grammar/config.tdl sentences.txt";
 
 #[track_caller]
 fn is_refused(folder: &Folder, command: &str, reason: &str) {
+    let start = Instant::now();
     let output = folder.command_after(CAPS, command).output().unwrap();
+    // For the table in the docs.
+    println!("{:.3} s  {reason}", start.elapsed().as_secs_f64());
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(matches!(output.status.code(), Some(1 | 2)), "{command}: {}", output.status);
     assert!(message.contains(reason), "{command}: no `{reason}` in {message:.500}");

@@ -84,7 +84,7 @@ fn judges_answers_are_traced_back_to_the_systems() {
                 }))
             });
         let answers = json!({"version": 1, "study": key["id"], "judge": judge, "ranks": Vec::from_iter(ranks)});
-        folder.write(judge, &answers.to_string());
+        folder.write(judge, answers.to_string());
     }
     let report: Value =
         serde_json::from_str(&folder.output("judge report form.key.json x y --format json"))
