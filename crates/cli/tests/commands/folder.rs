@@ -19,8 +19,13 @@ impl Folder {
     /// A copy of `tests/samples`, which has a small file of each format.
     pub(crate) fn of_samples() -> Self {
         let folder = Self::with(&[]);
-        copy(Path::new("tests/samples"), folder.0.path());
+        folder.add(Path::new("tests/samples"));
         folder
+    }
+
+    /// Copies in what another folder holds.
+    pub(crate) fn add(&self, other: &Path) {
+        copy(other, self.0.path());
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

@@ -6,4 +6,5 @@ mod forms;
 mod limits;
 #[cfg(unix)]
 mod safety;
+mod stored;
 mod text;
