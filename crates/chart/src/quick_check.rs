@@ -100,6 +100,7 @@ pub(crate) struct QuickCheck {
     samples: Vec<Vec<Candidate>>,
     batches: usize,
     witnesses: FxHashMap<(Type, Type), Type>,
+    supertypes: FxHashMap<Type, Vec<Type>>,
     failures: u64,
 }
 
@@ -112,6 +113,7 @@ impl QuickCheck {
             version: 0,
             samples: Vec::new(),
             witnesses: FxHashMap::default(),
+            supertypes: FxHashMap::default(),
             failures: 0,
         }
     }
@@ -176,8 +178,9 @@ impl QuickCheck {
         let [want, offer] =
             [want, offer].map(|ty| if types.is_string(ty) { types.string_type() } else { ty });
         *self.witnesses.entry((want, offer)).or_insert_with(|| {
-            let clashes = |&ty: &Type| types.subsumes(ty, offer) && types.glb(ty, want).is_none();
-            types.iter().find(clashes).unwrap_or(offer)
+            let above = || Vec::from_iter(types.iter().filter(|&ty| types.subsumes(ty, offer)));
+            let mut supertypes = self.supertypes.entry(offer).or_insert_with(above).iter().copied();
+            supertypes.find(|&ty| types.glb(ty, want).is_none()).unwrap_or(offer)
         })
     }
 

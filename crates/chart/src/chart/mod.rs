@@ -260,8 +260,17 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
     pub(crate) fn step(&mut self) {
         if let Some(Reverse((_, step))) = self.agenda.pop() {
             self.space.guide().into_iter().for_each(|guide| guide.take(step));
-            self.take(step);
+            if !self.is_hopeless(step) {
+                self.take(step);
+            }
         }
+    }
+
+    /// Whether the quick check has learned, since a step was queued, that it will fail.
+    fn is_hopeless(&mut self, step: Step) -> bool {
+        let Step::Start { rule, edge } = step else { return false };
+        let wanted = self.engine.key_probe(&self.rules[rule as usize]);
+        !wanted.admits(self.current_probe(edge))
     }
 
     fn take(&mut self, step: Step) {

@@ -36,6 +36,9 @@ impl Harvester<'_, '_> {
         } else if is_covered && (limit.is_none() || !is_exact) {
             notes.extend(self.diagnose(chart).into_iter().map(Note::Failure));
         }
+        if found.is_none() && is_covered && !generated.defaults.is_empty() {
+            notes.push(Note::Defaults(generated.defaults.clone()));
+        }
         if let Some((grade, realizations)) = found {
             let root = self.roots.iter().find(|root| root.tier == grade.tier && grade.tier > 0);
             notes.extend(root.map(|root| Note::WiderRoot(root.name.to_owned())));

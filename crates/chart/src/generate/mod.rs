@@ -119,6 +119,23 @@ impl<'g> Generator<'g> {
     /// The best sentences for a meaning.
     pub fn generate(&mut self, mrs: &Mrs, search: &Search, models: Models) -> Generated {
         let start = Instant::now();
+        let generated = self.search(mrs, search, models, start);
+        // A default such as `untensed` can leave a phrase that is complete, but is no sentence.
+        let is_rootless = |note: &Note| matches!(note, Note::Failure(Failure::Root { .. }));
+        let defaults = generated.notes.iter().find(|note| matches!(note, Note::Defaults(_)));
+        let Some(defaults) = defaults.filter(|_| !search.strict) else { return generated };
+        if generated.notes.iter().any(is_rootless) {
+            let open = Search { fills_defaults: false, ..search.clone() };
+            let mut retried = self.search(mrs, &open, models, start);
+            if retried.is_complete() {
+                retried.notes.push(defaults.clone());
+                return Generated { defaults: generated.defaults, ..retried };
+            }
+        }
+        generated
+    }
+
+    fn search(&mut self, mrs: &Mrs, search: &Search, models: Models, start: Instant) -> Generated {
         let pruned = Attempt { is_exact: false, deadlines: [0.9, 1.0], reference: None };
         if !search.exact {
             return self.attempt(mrs, search, models, start, pruned, &mut |_, _| {});

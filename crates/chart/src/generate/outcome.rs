@@ -10,6 +10,8 @@ use crate::limits::Limit;
 use crate::set::Set;
 use crate::tree::Tree;
 
+const SHOWN_DEFAULTS: usize = 4;
+
 /// A sentence.
 #[derive(Clone, Debug)]
 pub struct Realization {
@@ -66,6 +68,8 @@ pub enum Note {
     Untriggered(Vec<String>),
     /// Rules were stopped from applying to their own output for ever.
     Cycle(Vec<String>),
+    /// There is no sentence with these properties, which the VPM filled in.
+    Defaults(Vec<String>),
     /// The input has a flaw that does not stop generation.
     Doubtful(String),
     /// The search ended early.
@@ -130,6 +134,11 @@ impl fmt::Display for Note {
                     "{} can apply to its own output without end, and was stopped",
                     quoted(rules, " with ")
                 )
+            }
+            Self::Defaults(defaults) => {
+                let shown = quoted(&defaults[..defaults.len().min(SHOWN_DEFAULTS)], ", ");
+                let more = if defaults.len() > SHOWN_DEFAULTS { " and more" } else { "" };
+                write!(f, "no sentence was found with the VPM's defaults: {shown}{more}")
             }
             Self::Doubtful(flaw) => f.write_str(flaw),
             Self::Limit(limit) => write!(f, "the search reached {limit}"),

@@ -29,27 +29,34 @@ struct Plan {
     likely: f32,
     /// Added to each allowance, so that short inputs are not cut short.
     least: usize,
-    /// How many times its effort so far a search goes on: for a sentence that is as wanted, for
-    /// one that falls short, and for a complete edge that is no sentence.
+    /// How many times its effort so far a search goes on, by what it has just found.
     patience: [f32; 3],
     /// With no sentence by then, the reserve comes in.
     reserve: usize,
     most: usize,
 }
 
+/// How near a complete edge is to what was asked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    Root,
+    WiderRoot,
+    NoRoot,
+}
+
 impl Plan {
-    fn new(chart: &SemanticChart, harvester: &Harvester) -> Self {
+    fn new(chart: &SemanticChart, harvester: &Harvester, is_covered: bool) -> Self {
         let (search, relations) = (harvester.search, chart.space.meaning.everything().len());
         let has_model = chart.space.guide.as_ref().is_some_and(|guide| guide.has_model());
         // More results call for more choice.
         let breadth = 1.0 + (search.results.min(1 << 16).ilog2().saturating_sub(6) as f32) / 4.0;
         let most = search.effort.saturating_mul(relations.max(5));
-        match has_model {
+        let plan = match has_model {
             true => Self {
                 likely: 4.0 * breadth,
                 least: 300,
                 patience: [3.0 * breadth, 3.0, 10.0],
-                reserve: most / 4,
+                reserve: most / 5,
                 most,
             },
             // Costs say little then, so a small input is searched in full.
@@ -57,14 +64,16 @@ impl Plan {
                 likely: f32::INFINITY,
                 least: 5_000,
                 patience: [3.0 * breadth, 5.0, 20.0],
-                reserve: 5 * most,
-                most: 10 * most,
+                reserve: most.saturating_mul(5),
+                most: most.saturating_mul(10),
             },
-        }
+        };
+        if is_covered { plan } else { Self { reserve: 0, most: plan.most / 2, ..plan } }
     }
 
-    fn after(&self, effort: usize, patience: usize) -> usize {
-        (effort as f32 * self.patience[patience]) as usize + self.least
+    /// How much more to spend after finding something with this much effort.
+    fn allowance(&self, effort: usize, fit: Fit) -> usize {
+        (effort as f32 * (self.patience[fit as usize] - 1.0)) as usize + self.least
     }
 }
 
@@ -77,19 +86,23 @@ pub(super) fn prune(
     mut reserve: Option<impl FnOnce(&mut SemanticChart, &mut Harvester)>,
     is_covered: bool,
 ) -> (Found, Option<Limit>) {
-    let (everything, mut plan) = (chart.space.meaning.everything(), Plan::new(chart, harvester));
-    if !is_covered {
-        (plan.reserve, plan.most) = (0, plan.most / 2);
-    }
+    let everything = chart.space.meaning.everything();
+    let plan = Plan::new(chart, harvester, is_covered);
     let (mut examined, mut is_rooted) = (0, false);
     // The efforts at which to look for sentences at the latest, and at the earliest.
     let mut due = if reserve.is_some() { plan.reserve } else { plan.most };
     let mut earliest = plan.least;
+    // What was spent before the reserve came in says nothing of how hard the input is with it.
+    let mut wasted = 0;
     loop {
         let (cost, effort) = (chart.next_cost(), chart.counts.effort());
-        let is_due = cost.is_none() || effort >= due.min(plan.most);
+        let is_spent = cost.is_none() || effort >= plan.most;
+        let is_due = is_spent || effort >= due;
         if is_due || is_rooted && effort >= earliest && cost > Some(plan.likely) {
-            let is_last = is_due && reserve.is_none() || chart.budget.reached.is_some();
+            // With nothing to fall back on, a sentence that failed its check is reason to go on.
+            let persists = harvester.search.strict && is_rooted && !is_spent;
+            let is_last =
+                is_due && reserve.is_none() && !persists || chart.budget.reached.is_some();
             let found =
                 harvester.best(chart, if is_last { harvester.loosest() } else { Strictness::Full });
             if is_last || found.as_ref().is_some_and(|(grade, _)| is_due || grade.tier == 0) {
@@ -99,10 +112,13 @@ pub(super) fn prune(
                 return (found, chart.budget.reached.or(cut).or(ran_out));
             }
             earliest = effort + effort / 2;
-            if let Some(reserve) = reserve.take_if(|_| is_due) {
-                reserve(chart, harvester);
-                due =
-                    if examined == 0 { plan.most } else { plan.after(effort, 1) + 4 * plan.least };
+            if is_due {
+                let again = effort + plan.allowance(effort, Fit::WiderRoot) + 4 * plan.least;
+                due = if examined == 0 { plan.most } else { again };
+                if let Some(reserve) = reserve.take() {
+                    reserve(chart, harvester);
+                    wasted = effort;
+                }
             }
         }
         let edges = chart.edges.len();
@@ -110,12 +126,18 @@ pub(super) fn prune(
         while let Some(&edge) =
             chart.covering(everything).get(examined).filter(|_| chart.edges.len() > edges)
         {
-            let tiers = harvester.tiers(chart.engine, chart.edges[edge as usize].sign);
-            is_rooted |= tiers & 1 == 1;
-            let patience = if tiers == 0 { 2 } else { usize::from(tiers & 1 == 0) };
-            let allowance = plan.after(chart.counts.effort(), patience)
-                + if reserve.is_none() { 4 * plan.least } else { 0 };
-            due = due.min(allowance);
+            let fit = match harvester.tiers(chart.engine, chart.edges[edge as usize].sign) {
+                0 => Fit::NoRoot,
+                tiers if tiers & 1 == 0 => Fit::WiderRoot,
+                _ => Fit::Root,
+            };
+            let effort = chart.counts.effort();
+            let is_last_chance = reserve.is_none() && (fit != Fit::Root || wasted > 0);
+            let margin = if is_last_chance { 4 * plan.least } else { 0 };
+            if !is_rooted {
+                due = due.min(effort + plan.allowance(effort - wasted, fit) + margin);
+            }
+            is_rooted |= fit == Fit::Root;
             examined += 1;
         }
     }

@@ -34,6 +34,10 @@ pub trait StepModel: Sync {
 const INHERITANCE: f32 = 0.3;
 /// What a step pays for each edge that its cover has already.
 const CROWDING: f32 = 0.05;
+/// How many covers of one size a head may have before more of them cost [`RIVALRY`] each. Without
+/// this, a word with many modifiers would get every subset of them before it got them all.
+const FREE_RIVALS: u32 = 24;
+const RIVALRY: f32 = 0.25;
 
 /// Where most DELPH-IN grammars keep what sets a sign's category apart. Those that a grammar lacks
 /// are passed over.
@@ -149,6 +153,8 @@ pub(crate) struct SearchGuide<'m> {
     is_required: Vec<bool>,
     edges: Vec<Summary>,
     actives: Vec<Unfinished>,
+    /// How many covers have phrases, by their head and their size.
+    rivals: FxHashMap<(Option<u8>, usize), u32>,
     current: Option<Step>,
     pub(crate) oracle: Option<Oracle<'m>>,
     pub(crate) taken: Vec<Taken>,
@@ -174,6 +180,7 @@ impl<'m> SearchGuide<'m> {
             is_required: Vec::new(),
             edges: Vec::new(),
             actives: Vec::new(),
+            rivals: FxHashMap::default(),
             current: None,
             oracle: None,
             taken: Vec::new(),
@@ -285,9 +292,11 @@ impl<'m> SearchGuide<'m> {
         (made, features)
     }
 
-    /// What a step pays for adding to a cover that has many edges already.
+    /// What a step pays for adding to a cover that has many edges already, or many rivals.
     fn crowding(&mut self, made: &Summary) -> f32 {
+        let rivals = self.rivals.get(&(made.head, made.cover.len())).copied().unwrap_or(0);
         CROWDING * self.graph.frontier(made.cover, made.head).edges as f32
+            + RIVALRY * rivals.saturating_sub(FREE_RIVALS) as f32
     }
 
     fn is_required(&self, step: Step) -> bool {
@@ -444,8 +453,12 @@ impl Guide for SearchGuide<'_> {
         }
         if let Some(sign) = new_edge {
             self.read_sign(&mut summary, sign);
-            self.graph.frontier(summary.cover, summary.head).edges +=
-                u32::from(matches!(origin, Origin::Rule(..)));
+            if matches!(origin, Origin::Rule(..)) {
+                let edges = &mut self.graph.frontier(summary.cover, summary.head).edges;
+                *self.rivals.entry((summary.head, summary.cover.len())).or_default() +=
+                    u32::from(*edges == 0);
+                *edges += 1;
+            }
             self.edges.push(summary);
         }
     }
