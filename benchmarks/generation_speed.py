@@ -1,11 +1,12 @@
 """Times generation with ERG 2025 beside ACE, one process after the other."""
 
 import argparse
+import os
 import re
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from generation_data import (
@@ -19,7 +20,7 @@ from generation_data import (
 )
 
 ROOT = "root_gen"
-PARTS = ["start", "all", "best", "threads"]
+PARTS = ["start", "all", "best", "threads", "memory"]
 
 
 class Bench:
@@ -46,23 +47,19 @@ class Bench:
 
     def all(self) -> None:
         for suite in ["csli", "hike"]:
-            items = [item for item in recorded(suite) if item["complete"]][
-                :: self.every
-            ]
-            meanings = scrambled([item["mrs"] for item in items])
+            items = [item for item in recorded(suite) if item["complete"]]
+            meanings = scrambled([item["mrs"] for item in items[:: self.every]])
             ours = self.ours(meanings, "--all", "-j", "1", "--roots", ROOT)
             theirs = seconds(
                 [self.ace, "-g", self.ace_image, "-e", "-r", ROOT],
                 "\n".join(meanings) + "\n",
             )
             print(
-                f"{suite} --all, {len(items)} items: {ours:.1f} s; ACE {theirs:.1f} s; {theirs / ours:.1f}x"
+                f"{suite} --all, {len(meanings)} items: {ours:.1f} s; ACE {theirs:.1f} s; {theirs / ours:.1f}x"
             )
 
     def best(self, plot: Path | None) -> None:
-        meanings = scrambled(
-            [item["mrs"] for item in recorded("rondane-top1", self.every)]
-        )
+        meanings = scrambled([item["mrs"] for item in recorded("rondane-top1")])
         options = ["-j", "1", "--strict", "--roots", ROOT]
         total = self.ours(meanings, *options)
         answers = generate(self.image, meanings, *options)
@@ -125,6 +122,28 @@ class Bench:
         one, two = (self.ours(meanings, "-j", threads) for threads in "12")
         print(f"one thread {one:.1f} s; two {two:.1f} s; {one / two:.2f}x")
 
+    def memory(self) -> None:
+        long = scrambled([item["mrs"] for item in recorded("rondane-top1")])
+        print(f"rondane, one thread: {self.peak(long, 1)} MB")
+        short = scrambled([item["mrs"] for item in recorded("mrs")])
+        for count in [10_000, 100_000]:
+            # Each round has a name that no earlier one had.
+            meanings = (
+                short[at % len(short)].replace("Abrams", f"Abrams{at // len(short)}")
+                for at in range(count)
+            )
+            print(f"{count} short inputs, two threads: {self.peak(meanings, 2)} MB")
+
+    def peak(self, meanings: Iterable[str], threads: int) -> int:
+        """The most memory that a run held, mapped files included."""
+        with tempfile.TemporaryFile("w+") as inputs:
+            inputs.writelines(f"{meaning}\n" for meaning in meanings)
+            inputs.seek(0)
+            command = [LOCUTE, "generate", "-g", str(self.image), "-j", str(threads)]
+            sink = subprocess.DEVNULL
+            run = subprocess.Popen(command, stdin=inputs, stdout=sink, stderr=sink)
+            return os.wait4(run.pid, 0)[2].ru_maxrss // 1024
+
 
 def draw(
     path: Path, sizes: list[int], systems: dict[str, list[tuple[float, bool]]]
@@ -160,7 +179,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ace", type=Path, help="ACE's executable")
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
-    parser.add_argument("--every", type=int, default=1, help="take every Nth item")
+    parser.add_argument(
+        "--every", type=int, default=1, help="for `all`, take every Nth item"
+    )
     parser.add_argument(
         "--plot", type=Path, help="draw time against size here; needs Matplotlib"
     )
@@ -171,9 +192,7 @@ def main() -> None:
             if part == "best":
                 bench.best(arguments.plot)
             else:
-                {"start": bench.start, "all": bench.all, "threads": bench.threads}[
-                    part
-                ]()
+                getattr(bench, part)()
 
 
 if __name__ == "__main__":
