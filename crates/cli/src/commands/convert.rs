@@ -9,7 +9,7 @@ use locute::files::open_text;
 use locute::mrs::{Format, Mrs, ReadError, Reader};
 use locute::tsdb::Profile;
 
-/// Rewrites MRS, DMRS or EDS in another format, one a line
+/// Rewrite MRS, DMRS or EDS in another format, one a line
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  locute convert --to simpledmrs meanings.mrs")]
 pub(crate) struct Convert {
