@@ -3,12 +3,13 @@
     python benchmarks/paraphrase.py FOLDER [OPTIONS OF locute paraphrase]
 
 The reranker learns from the dev items of the tourist profiles, and is tested on a sample of
-rondane. It gets no feature that looks at the input's words or their order. A second run with the
-same FOLDER keeps the candidates of the first.
+rondane, without and with the features that look at the input's words or their order. A second run
+with the same FOLDER keeps the candidates of the first.
 """
 
 import argparse
 import json
+import lzma
 import os
 import subprocess
 from pathlib import Path
@@ -17,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LOCUTE = os.environ.get("LOCUTE", ROOT / "target/release/locute")
 DATA = Path(os.environ["LOCUTE_DATA"])
 ERG = DATA / "erg-2025/ace/config.tdl"
+TRAININGS = ["--without input", "--without input --learner mert", "--learner maxent"]
 TOURIST = [DATA / "redwoods" / name for name in ("tg", "ps", "hike")]
 
 
@@ -42,7 +44,7 @@ def gold(profile: Path) -> list[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--max-words", type=int, default=20)
+    parser.add_argument("--max-words", type=int, default=15)
     parser.add_argument("--step", type=int, default=4, help="test on every STEPth item")
     arguments, options = parser.parse_known_args()
     folder = arguments.folder
@@ -53,6 +55,9 @@ def main() -> None:
     triples = locute("triples", stdin=meanings.encode())
     train = ("lm", "train", "-", "--order", "3", "--pretokenized")
     locute(*train, "-o", folder / "triples.lm", stdin=triples)
+    text = "".join(f"{line}\n" for number, (line, _) in tourist if number % 10).encode()
+    text += lzma.decompress((DATA / "text/oanc_general.txt.xz").read_bytes())
+    locute("lm", "train", "-", "--order", "3", "-o", folder / "words.lm", stdin=text)
     parts = {
         "dev": [sentence for number, (sentence, _) in tourist if number % 10 == 0],
         "test": [
@@ -67,32 +72,19 @@ def main() -> None:
         (folder / name).write_text("".join(f"{line}\n" for line in short), "utf-8")
         lists = folder / f"{name}.lists"
         if not lists.exists():
-            evidence = (
-                "--triples",
-                folder / "triples.lm",
-                "--allow-same",
-                "--lists",
-                lists,
-            )
-            chosen = locute("paraphrase", "-g", ERG, *evidence, *options, folder / name)
+            models = ("--triples", folder / "triples.lm", "--lm", folder / "words.lm")
+            wishes = ("--allow-same", "--lists", lists, *options)
+            chosen = locute("paraphrase", "-g", ERG, *models, *wishes, folder / name)
             print(
                 f"{name}: {sum(map(bool, chosen.splitlines()))} of {len(short)} give a sentence"
             )
 
     model, report = folder / "reranker", folder / "report.json"
-    training = ("--grade", "neva", "--without", "input", "-o", model)
-    locute("rerank", folder / "dev.lists", "-r", folder / "dev", *training)
-    locute(
-        "rerank",
-        folder / "test.lists",
-        "-r",
-        folder / "test",
-        "-m",
-        model,
-        "--report",
-        report,
-    )
-    print(report.read_text("utf-8"))
+    dev, test = ((folder / f"{name}.lists", "-r", folder / name) for name in parts)
+    for training in TRAININGS:
+        locute("rerank", *dev, "--grade", "neva", *training.split(), "-o", model)
+        locute("rerank", *test, "-m", model, "--report", report)
+        print(training, report.read_text("utf-8"), end="")
 
 
 if __name__ == "__main__":

@@ -55,6 +55,10 @@ def parse(
     return [json.loads(line) for line in output.split("\n")[:-1]], seconds
 
 
+def reached_limit(answer: Answer) -> bool:
+    return any("limit" in message for message in answer["messages"])
+
+
 def parse_with_ace(
     args: argparse.Namespace, options: list[str], lines: list[str]
 ) -> tuple[list[list[str]], float]:
@@ -128,8 +132,7 @@ def readings(args: argparse.Namespace) -> float:
         finished = [
             (line, answer["results"])
             for line, answer in zip(inputs, answers, strict=True)
-            if len(answer["results"]) <= args.most
-            and not any("limit" in message for message in answer["messages"])
+            if len(answer["results"]) <= args.most and not reached_limit(answer)
         ]
         by_ace, _ = parse_with_ace(args, limit, [line for line, _ in finished])
         good = 0
@@ -149,7 +152,9 @@ def readings(args: argparse.Namespace) -> float:
                 print(" ".join(STRING.findall(line)[::3]), len(ours), len(theirs))
                 print("  only ours:", *list(own - other)[:1])
                 print("  only ACE's:", *list(other - own)[:1])
-        print(f"{profile.name}: {len(inputs) - len(finished)} items passed the limits")
+        print(
+            f"{profile.name}: {len(inputs) - len(finished)} items are beyond the limits"
+        )
         shares.append(report("  with the same readings as ACE", good, len(finished)))
     return min(shares)
 
@@ -180,6 +185,7 @@ def accuracy(args: argparse.Namespace) -> float:
         copies = sum(answer["statistics"]["counts"]["copies"] for answer in answers)
         print(f"locute, {mode}: {seconds:.2f} s, {copies} signs built")
         report("  parsed", sum(map(bool, best)), len(items))
+        report("  reached a limit", sum(map(reached_limit, answers)), len(items))
         share = report("  exact match", sum(matches), len(matches))
     return share
 
