@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from conftest import DOG, TRANSLATION, TREE, named, run, with_adjectives
+from conftest import DOG, ROOT, TRANSLATION, TREE, named, run, with_adjectives
 from delphin import dmrs
 from delphin.codecs import simplemrs
 
@@ -22,8 +22,10 @@ def english() -> locute.Locute:
     return locute.Locute()
 
 
-def test_the_example_in_the_docstring() -> None:
+def test_the_examples_in_the_docstring_and_the_manual() -> None:
     assert doctest.testmod(locute) == (0, 4)
+    manual = str(ROOT / "docs/python.md")
+    assert doctest.testfile(manual, module_relative=False, encoding="utf-8") == (0, 6)
 
 
 def test_pydelphin_objects_are_meanings(english: locute.Locute) -> None:
