@@ -33,9 +33,10 @@ pub(crate) fn replace(
     };
     let write = || {
         let old = path.metadata().ok();
-        // A rename would put a plain file in the place of a pipe, or of `/dev/null`.
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return fill(&File::create(path)?);
+        // A rename would replace a pipe, `/dev/null`, or the log that `/dev/stdout` leads to.
+        let is_device = ["/dev", "/dev/fd"].map(Path::new).contains(&folder_of(path));
+        if is_device || old.as_ref().is_some_and(|old| !old.is_file()) {
+            return fill(&File::options().append(true).open(path)?);
         }
         let target = behind_links(path);
         // `File::create_new` gives the usual permissions, where a temporary file is private.

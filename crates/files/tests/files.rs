@@ -50,6 +50,18 @@ fn a_failed_write_leaves_the_old_file() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_descriptor_is_added_to_and_its_file_is_not_replaced() {
+    use std::{io::Write, os::fd::AsRawFd};
+
+    let mut log = tempfile::NamedTempFile::new().unwrap();
+    log.write_all(b"earlier ").unwrap();
+    let path = format!("/dev/fd/{}", log.as_raw_fd());
+    write_whole(path.as_ref(), |file| file.write_all(b"later")).unwrap();
+    assert_eq!(fs::read(log.path()).unwrap(), b"earlier later");
+}
+
+#[test]
 fn byte_order_marks_are_obeyed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("file");
