@@ -4,7 +4,7 @@ use locute_mrs::Strictness;
 
 use super::harvest::{Harvester, SemanticChart};
 use super::strategy::Found;
-use super::{Generated, Note};
+use super::{Failure, Generated, Note};
 use crate::limits::Limit;
 
 impl Harvester<'_, '_> {
@@ -36,7 +36,9 @@ impl Harvester<'_, '_> {
         } else if is_covered && (limit.is_none() || !is_exact) {
             notes.extend(self.diagnose(chart).into_iter().map(Note::Failure));
         }
-        if found.is_none() && is_covered && !generated.defaults.is_empty() {
+        // A default such as `untensed` can leave a phrase that is complete, but is no sentence.
+        let is_rootless = |note: &Note| matches!(note, Note::Failure(Failure::Root { .. }));
+        if found.is_none() && notes.iter().any(is_rootless) && !generated.defaults.is_empty() {
             notes.push(Note::Defaults(generated.defaults.clone()));
         }
         if let Some((grade, realizations)) = found {

@@ -120,11 +120,8 @@ impl<'g> Generator<'g> {
     pub fn generate(&mut self, mrs: &Mrs, search: &Search, models: Models) -> Generated {
         let start = Instant::now();
         let generated = self.search(mrs, search, models, start);
-        // A default such as `untensed` can leave a phrase that is complete, but is no sentence.
-        let is_rootless = |note: &Note| matches!(note, Note::Failure(Failure::Root { .. }));
         let defaults = generated.notes.iter().find(|note| matches!(note, Note::Defaults(_)));
-        let Some(defaults) = defaults.filter(|_| !search.strict) else { return generated };
-        if generated.notes.iter().any(is_rootless) {
+        if let Some(defaults) = defaults.filter(|_| !search.strict) {
             let open = Search { fills_defaults: false, ..search.clone() };
             let mut retried = self.search(mrs, &open, models, start);
             if retried.is_complete() {
