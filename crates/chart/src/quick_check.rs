@@ -24,7 +24,29 @@ pub(crate) struct Probe {
     lanes: [u64; LANES / 8],
 }
 
+/// A probe's bits, folded onto a fifth of the room.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Digest([u64; 4]);
+
+impl Digest {
+    /// False if neither sign can subsume the other.
+    #[inline]
+    pub(crate) fn is_comparable(&self, other: &Self) -> bool {
+        let extra = |a: &Self, b: &Self| a.0.iter().zip(b.0).fold(0, |any, (a, b)| any | a & !b);
+        extra(self, other) == 0 || extra(other, self) == 0
+    }
+}
+
 impl Probe {
+    pub(crate) fn digest(&self) -> Digest {
+        let mut digest = Digest::default();
+        // Lanes fill from their low bits, so each round is shifted to those that are mostly free.
+        for (lanes, shift) in self.lanes.as_chunks::<4>().0.iter().zip([0, 6, 4, 2, 7]) {
+            digest.0.iter_mut().zip(lanes).for_each(|(own, lane)| *own |= lane.rotate_left(shift));
+        }
+        digest
+    }
+
     /// Whether the two cover nothing in common, and might unify.
     #[inline(always)]
     pub(crate) fn admits(&self, other: &Self) -> bool {

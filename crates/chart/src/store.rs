@@ -86,11 +86,22 @@ impl Store {
         &self.cells[self.draft_start()..]
     }
 
+    /// The kept structure that equals the draft.
+    pub(crate) fn find_draft(&self) -> Option<Sign> {
+        self.find(self.draft_hash())
+    }
+
+    fn draft_hash(&self) -> u64 {
+        xxh3_64(bytemuck::cast_slice(self.drafted()))
+    }
+
+    fn find(&self, hash: u64) -> Option<Sign> {
+        self.by_hash.get(&hash).copied().filter(|&known| self[known] == *self.drafted())
+    }
+
     pub(crate) fn keep_draft(&mut self) -> Sign {
-        let hash = xxh3_64(bytemuck::cast_slice(self.drafted()));
-        if let Some(&known) =
-            self.by_hash.get(&hash).filter(|&&known| self[known] == *self.drafted())
-        {
+        let hash = self.draft_hash();
+        if let Some(known) = self.find(hash) {
             return known;
         }
         let sign = Sign(self.ends.len() as u32);

@@ -18,6 +18,7 @@ use locute_mrs::Name;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::pack::Brief;
 pub(crate) use self::wholes::Daughters;
 use self::wholes::Wholes;
 pub(crate) use self::words::MAX_REPEATS;
@@ -133,9 +134,7 @@ pub(crate) struct Edge {
     pub(crate) origins: SmallVec<[Origin; 1]>,
     /// The type that its first sign had before it was generalized.
     pub(crate) ty: Type,
-    class: u16,
     probe: Probe,
-    probe_version: u32,
     state: EdgeState,
 }
 
@@ -206,6 +205,8 @@ pub(crate) struct Chart<'e, 'g, S> {
     pub(crate) counts: Counts,
     /// The rules that were stopped from feeding themselves.
     pub(crate) cycles: Vec<u32>,
+    /// One for each edge.
+    briefs: Vec<Brief>,
     actives: Vec<Active>,
     by_cover: FxHashMap<Set, Vec<EdgeId>>,
     finished_shelves: Vec<Shelf>,
@@ -236,6 +237,7 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
             edges: Vec::new(),
             counts: Counts::default(),
             cycles: Vec::new(),
+            briefs: Vec::new(),
             actives: Vec::new(),
             by_cover: FxHashMap::default(),
             finished_shelves: Vec::new(),
@@ -335,7 +337,7 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
     /// About how much memory the search has taken.
     pub(crate) fn bytes(&self) -> usize {
         // Each edge is on two shelves, and vectors grow by doubling.
-        let per_edge = size_of::<Edge>() + 3 * size_of::<Probe>();
+        let per_edge = size_of::<Edge>() + size_of::<Brief>() + 3 * size_of::<Probe>();
         self.engine.store.bytes()
             + per_edge * (self.edges.len() + self.actives.len())
             + size_of::<Origin>() * self.counts.copies

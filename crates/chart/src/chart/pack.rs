@@ -5,8 +5,19 @@ use smallvec::{SmallVec, smallvec};
 
 use super::words::MAX_REPEATS;
 use super::{Chart, Edge, EdgeId, EdgeState, Origin, Space, Step};
-use crate::quick_check::{Probe, Role};
+use crate::quick_check::{Digest, Probe, Role};
 use crate::set::Set;
+use crate::store::Sign;
+
+/// What packing first asks of an edge. A long input has thousands with one cover, and to look at
+/// each one's sign and probe would miss the cache.
+pub(super) struct Brief {
+    sign: Sign,
+    class: u16,
+    digest: Digest,
+    /// That of the quick check which made the probe.
+    version: u32,
+}
 
 impl<S: Space> Chart<'_, '_, S> {
     /// Drafts the restricted form of a sign in the store, and gives the sign's own type.
@@ -25,14 +36,9 @@ impl<S: Space> Chart<'_, '_, S> {
             return;
         }
         let class = self.engine.classes.of(&mut self.engine.heap, ty);
-        let mut peers: SmallVec<[EdgeId; 32]> = SmallVec::from_slice(self.covering(cover));
-        peers.retain(|peer| self.edges[*peer as usize].class == class);
-        let (store, edges) = (&self.engine.store, &self.edges);
-        let equal: SmallVec<[EdgeId; 2]> = peers
-            .iter()
-            .copied()
-            .filter(|&peer| store[edges[peer as usize].sign] == *store.drafted())
-            .collect();
+        let equal = (self.engine.store.find_draft())
+            .map(|sign| self.peers(cover, class, |peer| peer.sign == sign))
+            .unwrap_or_default();
         if let Origin::Rule(rule, _) = origin
             && self.feeds_itself(&origin, cover, &equal)
         {
@@ -52,7 +58,9 @@ impl<S: Space> Chart<'_, '_, S> {
             Role::Offer,
         );
         let mut replaced: SmallVec<[EdgeId; 4]> = SmallVec::new();
-        for peer in peers {
+        let (digest, version) = (probe.digest(), engine.quick_check.version);
+        let is_close = |peer: &Brief| peer.version != version || peer.digest.is_comparable(&digest);
+        for peer in self.peers(cover, class, is_close) {
             let theirs = self.current_probe(peer);
             let (may_be_host, may_be_guest) =
                 (theirs.may_subsume(&probe), probe.may_subsume(theirs));
@@ -80,22 +88,29 @@ impl<S: Space> Chart<'_, '_, S> {
             origins.append(&mut self.edges[old as usize].origins);
         }
         let peers = self.by_cover.entry(cover).or_default();
-        peers.retain(|peer| !replaced.contains(peer));
+        if !replaced.is_empty() {
+            peers.retain(|peer| !replaced.contains(peer));
+        }
         peers.push(id);
-        let (sign, probe_version) =
-            (self.engine.store.keep_draft(), self.engine.quick_check.version);
-        self.edges.push(Edge {
-            cover,
-            sign,
-            origins,
-            ty,
-            class,
-            probe,
-            probe_version,
-            state: EdgeState::Waiting,
-        });
+        let sign = self.engine.store.keep_draft();
+        self.briefs.push(Brief { sign, class, digest, version });
+        self.edges.push(Edge { cover, sign, origins, ty, probe, state: EdgeState::Waiting });
         self.counts.edges = self.counts.edges + 1 - replaced.len();
         self.follow_up(Step::Offer(id), cover);
+    }
+
+    /// The edges with a cover and a class that pass a test.
+    fn peers(
+        &self,
+        cover: Set,
+        class: u16,
+        test: impl Fn(&Brief) -> bool,
+    ) -> SmallVec<[EdgeId; 8]> {
+        let passes = |&peer: &EdgeId| {
+            let brief = &self.briefs[peer as usize];
+            brief.class == class && test(brief)
+        };
+        self.covering(cover).iter().copied().filter(passes).collect()
     }
 
     fn pack(&mut self, origin: Origin, host: EdgeId) {
@@ -106,7 +121,8 @@ impl<S: Space> Chart<'_, '_, S> {
     /// An edge's probe, with all that the quick check has learned; packing must not depend on that.
     pub(super) fn current_probe(&mut self, id: EdgeId) -> &Probe {
         let (engine, edge) = (&mut *self.engine, &mut self.edges[id as usize]);
-        if std::mem::replace(&mut edge.probe_version, engine.quick_check.version)
+        let brief = &mut self.briefs[id as usize];
+        if std::mem::replace(&mut brief.version, engine.quick_check.version)
             != engine.quick_check.version
         {
             let types = engine.grammar.types();
@@ -116,6 +132,7 @@ impl<S: Space> Chart<'_, '_, S> {
                 edge.cover,
                 Role::Offer,
             );
+            brief.digest = edge.probe.digest();
         }
         &edge.probe
     }
