@@ -9,6 +9,10 @@ use crate::quick_check::{Digest, Probe, Role};
 use crate::set::Set;
 use crate::store::Sign;
 
+/// A guided generator tests a new edge for subsumption against only so many with its cover: the
+/// first, which are the likeliest. A search that is failing makes thousands, at a quadratic cost.
+const GUIDED_PEERS: usize = 48;
+
 /// What packing first asks of an edge. A long input has thousands with one cover, and to look at
 /// each one's sign and probe would miss the cache.
 pub(super) struct Brief {
@@ -37,7 +41,7 @@ impl<S: Space> Chart<'_, '_, S> {
         }
         let class = self.engine.classes.of(&mut self.engine.heap, ty);
         let equal = (self.engine.store.find_draft())
-            .map(|sign| self.peers(cover, class, |peer| peer.sign == sign))
+            .map(|sign| self.peers(cover, class, usize::MAX, |peer| peer.sign == sign))
             .unwrap_or_default();
         if let Origin::Rule(rule, _) = origin
             && self.feeds_itself(&origin, cover, &equal)
@@ -60,7 +64,9 @@ impl<S: Space> Chart<'_, '_, S> {
         let mut replaced: SmallVec<[EdgeId; 4]> = SmallVec::new();
         let (digest, version) = (probe.digest(), engine.quick_check.version);
         let is_close = |peer: &Brief| peer.version != version || peer.digest.is_comparable(&digest);
-        for peer in self.peers(cover, class, is_close) {
+        let is_capped = !S::IS_TEXT && self.space.guide().is_some();
+        let most = if is_capped { GUIDED_PEERS } else { usize::MAX };
+        for peer in self.peers(cover, class, most, is_close) {
             let theirs = self.current_probe(peer);
             let (may_be_host, may_be_guest) =
                 (theirs.may_subsume(&probe), probe.may_subsume(theirs));
@@ -99,18 +105,19 @@ impl<S: Space> Chart<'_, '_, S> {
         self.follow_up(Step::Offer(id), cover);
     }
 
-    /// The edges with a cover and a class that pass a test.
+    /// Of the first `most` edges with a cover, those of a class that pass a test.
     fn peers(
         &self,
         cover: Set,
         class: u16,
+        most: usize,
         test: impl Fn(&Brief) -> bool,
     ) -> SmallVec<[EdgeId; 8]> {
         let passes = |&peer: &EdgeId| {
             let brief = &self.briefs[peer as usize];
             brief.class == class && test(brief)
         };
-        self.covering(cover).iter().copied().filter(passes).collect()
+        self.covering(cover).iter().take(most).copied().filter(passes).collect()
     }
 
     fn pack(&mut self, origin: Origin, host: EdgeId) {
