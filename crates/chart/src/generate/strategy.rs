@@ -29,6 +29,8 @@ struct Plan {
     likely: f32,
     /// Added to each allowance, so that short inputs are not cut short.
     least: usize,
+    /// Added as well when nothing else is left to try.
+    margin: usize,
     /// How many times its effort so far a search goes on, by what it has just found.
     patience: [f32; 3],
     /// With no sentence by then, the reserve comes in.
@@ -53,8 +55,9 @@ impl Plan {
         let most = search.effort.saturating_mul(relations.max(5));
         let plan = match has_model {
             true => Self {
-                likely: 4.0 * breadth,
-                least: 300,
+                likely: 7.0 * breadth,
+                least: 800,
+                margin: 700,
                 patience: [3.0 * breadth, 3.0, 10.0],
                 reserve: most / 5,
                 most,
@@ -63,6 +66,7 @@ impl Plan {
             false => Self {
                 likely: f32::INFINITY,
                 least: 5_000,
+                margin: 20_000,
                 patience: [3.0 * breadth, 5.0, 20.0],
                 reserve: most.saturating_mul(5),
                 most: most.saturating_mul(10),
@@ -113,7 +117,7 @@ pub(super) fn prune(
             }
             earliest = effort + effort / 2;
             if is_due {
-                let again = effort + plan.allowance(effort, Fit::WiderRoot) + 4 * plan.least;
+                let again = effort + plan.allowance(effort, Fit::WiderRoot) + plan.margin;
                 due = if examined == 0 { plan.most } else { again };
                 if let Some(reserve) = reserve.take() {
                     reserve(chart, harvester);
@@ -133,7 +137,7 @@ pub(super) fn prune(
             };
             let effort = chart.counts.effort();
             let is_last_chance = reserve.is_none() && (fit != Fit::Root || wasted > 0);
-            let margin = if is_last_chance { 4 * plan.least } else { 0 };
+            let margin = if is_last_chance { plan.margin } else { 0 };
             if !is_rooted {
                 due = due.min(effort + plan.allowance(effort - wasted, fit) + margin);
             }
