@@ -29,6 +29,6 @@ def generate(
 
 if __name__ == "__main__":
     lines = Path(sys.argv[1]).read_text("utf-8").splitlines()
-    with Client(*sys.argv[2:]) as cluster:
+    with Client(*sys.argv[2:]) as cluster:  # type: ignore[no-untyped-call]
         for answer in generate(cluster, locute.Locute(), lines):
             print(answer.best.surface if answer else "")

@@ -4,6 +4,7 @@ import _thread
 import doctest
 import json
 import pickle
+import signal
 import threading
 import time
 from pathlib import Path
@@ -68,6 +69,8 @@ def test_errors_have_types(english: locute.Locute, tmp_path: Path) -> None:
 def test_a_batch_lets_other_threads_run_and_answers_ctrl_c() -> None:
     slow = with_adjectives(*[f"blick{letter}" for letter in "abcdefghijklmnop"])
     english, start = locute.Locute(threads=1), time.monotonic()
+    # A shell starts a background job with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         english.generate_many([slow] * 10_000, all=True, timeout=0.2)
