@@ -2,6 +2,13 @@
 
 #![no_main]
 
+// The commands keep these two readers to themselves.
+#[path = "../../crates/cli/src/ace/inputs.rs"]
+mod ace;
+#[expect(dead_code, reason = "only a request's head is read")]
+#[path = "../../crates/cli/src/server/http.rs"]
+mod http;
+
 mod folder;
 mod mutate;
 mod targets;

@@ -1,26 +1,33 @@
 //! Each target reads its input with kindred parsers, and then uses whatever they accept.
 
-use std::io::Cursor;
+use std::error::Error;
+use std::io::{self, Cursor};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use locute::chart::Replayer;
 use locute::dependency::{self, Columns, PhraseKinds, Realizer, TreeReader, Treebank};
+use locute::metrics::judge::{Answers, Report, Study};
 use locute::metrics::{Metric, read_aligned};
 use locute::mrs::{Format, Mrs, Reader};
 use locute::rank::{self, experiment::Plan, formats};
+use locute::service::{Options, Resources, Service, Task};
+use locute::treebank::Equivalences;
 use locute::tsdb::{Derivation, Profile};
-use locute::{Features, Generator, Parser, Search, Transferer, lm};
+use locute::{Features, Generator, Parser, Search, Transferer, lm, shard};
 
 use crate::folder::Folder;
+use crate::{ace, http};
 
 fn brief() -> Search {
     let time = Some(Duration::from_millis(50));
     Search { results: 2, time, bytes: 64 << 20, ..Search::default() }
 }
 
-/// The eight formats of meanings, and the stream that holds them.
+/// The eight formats of meanings, and the stream that holds them, also as ACE cuts it.
 pub fn meanings(input: &[u8]) {
+    ace::sentences(input).for_each(drop);
+    ace::meanings(input).for_each(drop);
     for mrs in Reader::new(input).flatten() {
         mrs.check();
         assert!(mrs.scrambled(1).isomorphic(&mrs));
@@ -46,12 +53,14 @@ pub fn grammars(input: &[u8]) {
     Generator::new(grammar, None).unwrap().session().generate(&meaning, &brief());
 }
 
-/// Sentences, YY tokens, derivations and meanings, given to the built-in grammar.
+/// Sentences, YY tokens, derivations, meanings and HTTP requests, given to the built-in grammar.
 pub fn engine(input: &[u8]) {
     static GENERATOR: LazyLock<Generator> = LazyLock::new(Generator::english);
     static PARSER: LazyLock<Parser> = LazyLock::new(Parser::english);
     let text = String::from_utf8_lossy(input);
-    if let Ok(derivation) = text.parse::<Derivation>() {
+    if text.starts_with("POST") {
+        serve(input);
+    } else if let Ok(derivation) = text.parse::<Derivation>() {
         derivation.to_string();
         Replayer::new(PARSER.grammar()).replay(&derivation).ok();
     } else if text.starts_with('(') {
@@ -62,6 +71,27 @@ pub fn engine(input: &[u8]) {
         locute::plain_text(&text);
         PARSER.session().parse(&text, &brief());
     }
+}
+
+fn serve(mut input: &[u8]) -> Option<()> {
+    static SERVICE: LazyLock<Service> =
+        LazyLock::new(|| Service::start(Resources::default(), 1, 1));
+    let request = http::Request::read(&mut input)?.ok()?;
+    request.check_origin(&[]).ok()?;
+    request.body_length().ok()?;
+    let task = Task::named(request.path.strip_prefix("/api/")?)?;
+    let mut call: serde_json::Map<_, _> = serde_json::from_slice(input).ok()?;
+    let inputs = serde_json::from_value(call.remove("inputs")?).ok()?;
+    let mut options: Options = serde_json::from_value(call.remove("options")?).ok()?;
+    // As the server does, though lower.
+    options.timeout = Some(options.timeout.unwrap_or(f64::MAX).min(0.05));
+    options.max_memory = Some(options.max_memory.unwrap_or(usize::MAX).min(64));
+    options.n = Some(options.n.unwrap_or(1).min(5));
+    let batch = SERVICE.submit(task, options, inputs).ok()?;
+    for answer in batch.finish(|| Ok::<_, ()>(())).ok()? {
+        serde_json::from_str::<serde_json::Value>(&answer).unwrap();
+    }
+    Some(())
 }
 
 /// CoNLL-U as input and as a treebank.
@@ -79,7 +109,8 @@ pub fn trees(input: &[u8]) {
     }
 }
 
-/// TADM events, SVMlight data, JSON Lines, Moses lists, `.mem` models and experiment files.
+/// TADM events, SVMlight data, JSON Lines, Moses lists, `.mem` models, experiment files, and lists
+/// of templates and of equivalent names.
 pub fn lists(input: &[u8]) {
     let folder = Folder::unpack(&[b"file\n", input].concat());
     let path = folder.path("file");
@@ -88,10 +119,13 @@ pub fn lists(input: &[u8]) {
     }
     rank::Model::open(&path).ok();
     Plan::open(&path).ok();
-    String::from_utf8_lossy(input).parse::<Features>().ok();
+    let text = String::from_utf8_lossy(input);
+    text.parse::<Features>().ok();
+    Equivalences::parse(&text);
 }
 
-/// Profiles, ARPA files, kinds of phrase, and plain text for language models and measures.
+/// Profiles, ARPA files, kinds of phrase, shards, judges' answers, and plain text for language models
+/// and measures.
 pub fn tables(input: &[u8]) {
     let folder = Folder::unpack(input);
     if let Ok(items) = Profile::open(folder.path("")).and_then(|profile| profile.gold_items()) {
@@ -102,6 +136,13 @@ pub fn tables(input: &[u8]) {
         model.unpack();
     }
     PhraseKinds::open(&folder.path("phrase-kinds.txt")).ok();
+    let shards = [folder.path("1.shard"), folder.path("2.shard")];
+    shard::merge_answers::<Box<dyn Error>>(&shards, &mut io::sink()).ok();
+    if let Ok(study) = Study::read_key(&folder.path("form.key.json")) {
+        let read = |name| Answers::read(&folder.path(name), &study);
+        let answers = Vec::from_iter(["ann.json", "bob.json"].into_iter().flat_map(read));
+        Report::new(&study, &answers).map(|report| report.to_string()).ok();
+    }
     if let Ok(files) = read_aligned(&[folder.path("text.txt"), folder.path("references.txt")]) {
         for (text, reference) in files[0].iter().zip(&files[1]) {
             lm::Tokenization::Normalized.tokens(text);

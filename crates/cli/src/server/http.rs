@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::net::{Shutdown, TcpStream};
+use std::net::{IpAddr, Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
 const MAX_HEAD_BYTES: u64 = 16 << 10;
@@ -20,9 +20,61 @@ pub(super) struct Request {
 }
 
 impl Request {
+    /// Reads a head, and nothing after it; `None` if the source ends or fails first.
+    pub(super) fn read(source: impl BufRead) -> Option<Result<Self, Response>> {
+        let (mut source, mut head) = (source.take(MAX_HEAD_BYTES), Vec::new());
+        while source.read_until(b'\n', &mut head).ok()? > 0 {
+            let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+            let mut parsed = httparse::Request::new(&mut headers);
+            match parsed.parse(&head) {
+                Err(error) => return Some(Err(Response::bad_request(error))),
+                Ok(status) if status.is_partial() => continue,
+                Ok(_) => {}
+            }
+            let owned = |header: &httparse::Header| {
+                (header.name.to_owned(), String::from_utf8_lossy(header.value).into_owned())
+            };
+            let mut request = Self {
+                method: parsed.method?.to_owned(),
+                path: parsed.path?.split('?').next()?.to_owned(),
+                headers: parsed.headers.iter().map(owned).collect(),
+                is_last: parsed.version == Some(0),
+            };
+            request.is_last |= request
+                .header("connection")
+                .is_some_and(|value| value.eq_ignore_ascii_case("close"));
+            return Some(Ok(request));
+        }
+        (source.limit() == 0).then(|| {
+            Err(Response::error("431 Request Header Fields Too Large", "the headers are too long"))
+        })
+    }
+
     pub(super) fn header(&self, name: &str) -> Option<&str> {
         let found = self.headers.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())
+    }
+
+    /// Keeps out other sites' pages, also those whose name has been pointed at this machine.
+    pub(super) fn check_origin(&self, hosts: &[String]) -> Result<(), Response> {
+        let host = self.header("host").unwrap_or_default();
+        let name = host
+            .rsplit_once(':')
+            .filter(|(_, port)| !port.ends_with(']'))
+            .map_or(host, |(name, _)| name);
+        let mut names = hosts.iter().map(String::as_str).chain(["localhost"]);
+        let forbidden = |why| Err(Response::error("403 Forbidden", why));
+        if name.trim_matches(['[', ']']).parse::<IpAddr>().is_err()
+            && !names.any(|own| own.eq_ignore_ascii_case(name))
+        {
+            return forbidden("this Host is not allowed; see --allow-host");
+        }
+        match self.header("origin").map(|origin| origin.split_once("://")) {
+            Some(origin) if origin.is_none_or(|(_, own)| own != host) => {
+                forbidden("pages of another Origin may not call this server")
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn body_length(&self) -> Result<usize, Response> {
@@ -103,32 +155,7 @@ impl Connection {
 
     /// The next request's head; `None` if the client has left or stays silent.
     pub(super) fn head(&mut self) -> Option<Result<Request, Response>> {
-        let (mut source, mut head) = (self.allow(HEAD_TIME).take(MAX_HEAD_BYTES), Vec::new());
-        while source.read_until(b'\n', &mut head).ok()? > 0 {
-            let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-            let mut parsed = httparse::Request::new(&mut headers);
-            match parsed.parse(&head) {
-                Err(error) => return Some(Err(Response::bad_request(error))),
-                Ok(status) if status.is_partial() => continue,
-                Ok(_) => {}
-            }
-            let owned = |header: &httparse::Header| {
-                (header.name.to_owned(), String::from_utf8_lossy(header.value).into_owned())
-            };
-            let mut request = Request {
-                method: parsed.method?.to_owned(),
-                path: parsed.path?.split('?').next()?.to_owned(),
-                headers: parsed.headers.iter().map(owned).collect(),
-                is_last: parsed.version == Some(0),
-            };
-            request.is_last |= request
-                .header("connection")
-                .is_some_and(|value| value.eq_ignore_ascii_case("close"));
-            return Some(Ok(request));
-        }
-        (source.limit() == 0).then(|| {
-            Err(Response::error("431 Request Header Fields Too Large", "the headers are too long"))
-        })
+        Request::read(self.allow(HEAD_TIME))
     }
 
     pub(super) fn body(&mut self, request: &Request, length: usize) -> Result<Vec<u8>, Response> {

@@ -3,7 +3,7 @@
 
 mod http;
 
-use std::net::{IpAddr, TcpListener};
+use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -113,7 +113,7 @@ impl Server {
         request: &Request,
         connection: &mut Connection,
     ) -> Result<Response, Response> {
-        self.check_origin(request)?;
+        request.check_origin(&self.hosts)?;
         let length = request.body_length()?;
         if length > MAX_BODY_BYTES {
             return Err(too_large(format!("a request may have {MAX_BODY_BYTES} bytes")));
@@ -149,28 +149,6 @@ impl Server {
             (_, _, Some(_)) => return Err(Response::error("405 Method Not Allowed", "use POST")),
             _ => return Err(Response::error("404 Not Found", "there is no such page")),
         })
-    }
-
-    /// Keeps out other sites' pages, also those whose name has been pointed at this machine.
-    fn check_origin(&self, request: &Request) -> Result<(), Response> {
-        let host = request.header("host").unwrap_or_default();
-        let name = host
-            .rsplit_once(':')
-            .filter(|(_, port)| !port.ends_with(']'))
-            .map_or(host, |(name, _)| name);
-        let mut names = self.hosts.iter().map(String::as_str).chain(["localhost"]);
-        let forbidden = |why| Err(Response::error("403 Forbidden", why));
-        if name.trim_matches(['[', ']']).parse::<IpAddr>().is_err()
-            && !names.any(|own| own.eq_ignore_ascii_case(name))
-        {
-            return forbidden("this Host is not allowed; see --allow-host");
-        }
-        match request.header("origin").map(|origin| origin.split_once("://")) {
-            Some(origin) if origin.is_none_or(|(_, own)| own != host) => {
-                forbidden("pages of another Origin may not call this server")
-            }
-            _ => Ok(()),
-        }
     }
 
     fn call(
