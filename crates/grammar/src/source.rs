@@ -3,11 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The ERG has about a hundred. Files that each include the next twice would never end.
 const MAX_FILES: usize = 10_000;
+/// Otherwise a small file that is included again and again would fill the memory.
+const MAX_REPEATED_BYTES: usize = 16 << 20;
 const MAX_WARNINGS: usize = 1000;
 /// How many characters a message shows on each side of its place.
 const CONTEXT: usize = 100;
@@ -89,6 +92,9 @@ fn read(path: &Path) -> locute_files::Result<String> {
 pub(crate) struct Sources {
     files: Vec<(PathBuf, std::rc::Rc<str>)>,
     absent: Vec<PathBuf>,
+    /// The hashes of the named files, and the size of those that were read more than once.
+    named: FxHashSet<u64>,
+    repeated_bytes: usize,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -106,7 +112,17 @@ impl Sources {
             return Err(self.mistake(place, format!("the grammar has more than {MAX_FILES} files")));
         }
         let path = self.resolve(name, place);
-        self.add(&path).map_err(|error| self.mistake(place, format!("cannot read {error}")))
+        let start =
+            self.add(&path).map_err(|error| self.mistake(place, format!("cannot read {error}")))?;
+        let text = self.text(start);
+        if !self.named.insert(xxh3_64(text.as_bytes())) {
+            self.repeated_bytes += text.len();
+        }
+        if self.repeated_bytes > MAX_REPEATED_BYTES {
+            let most = MAX_REPEATED_BYTES >> 20;
+            return Err(self.mistake(place, format!("more than {most} MiB of text is read again")));
+        }
+        Ok(start)
     }
 
     /// Whether the file named at `place` exists. If it comes later, the image is out of date.

@@ -107,6 +107,34 @@ fn grammars() {
 }
 
 #[test]
+fn grammars_that_would_fill_the_memory_or_the_stack() {
+    let types = |text: String, reason| refuses(PARSE, "grammar/types.tdl", &text, reason);
+    // Each type has two copies of the one before.
+    let doubling = |count| {
+        let step = |old, new| {
+            format!("t{new} := two & [ L t{old} & [ L *top* ], R t{old} & [ L *top* ] ].\n")
+        };
+        format!("two := *top* & [ L *top*, R *top* ]. t1 := two. {}", numbered(count, step))
+    };
+    types(doubling(40), "the structure takes more than 16 MiB");
+    let heirs = numbered(1000, |n, _| format!("heir{n} := t18.\n"));
+    types(doubling(17) + &heirs, "structures take more than 256 MiB");
+    let path = "L.".repeat(900);
+    let deep =
+        numbered(250, |old, new| format!("t{new} := two & [ {path}L t{old} & [ L *top* ] ]."));
+    types(doubling(0) + &deep, "more than 4096 deep");
+    let chain = numbered(MANY, |parent, child| format!("t{child} := t{parent}.\n"));
+    types(format!("t1 := *top*. {chain}"), "more than 256 MiB of type hierarchy");
+    let values = numbered(20_000, |old, new| format!("t{new} := *top* & [ F{new} t{old} ].\n"));
+    types(format!("t1 := *top*. {values}"), "features times different sets of them");
+
+    let folder = Folder::of_samples();
+    folder.write("grammar/more.tdl", "a := *top*.\n".repeat(MANY / 10));
+    folder.append("grammar/types.tdl", &":include \"more\".\n".repeat(9000));
+    is_refused(&folder, PARSE, "more than 16 MiB of text is read again");
+}
+
+#[test]
 fn files_that_each_include_the_next_twice() {
     for (first, extension, [before, after], reason) in [
         ("types", "tdl", [":include \"", "\"."], "more than 10000 files"),

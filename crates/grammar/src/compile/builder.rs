@@ -1,5 +1,6 @@
 //! Builds the structures of types and instances, and reports where that fails.
 
+use super::room::{self, Room, bounded_heap};
 use crate::source::{Error, Place, Result, Sources, did_you_mean};
 use crate::structure::Instruction;
 use crate::tdl::{Config, Definition, ListType, Step, Tdl};
@@ -17,6 +18,7 @@ pub(super) struct Builder<'a> {
     pub(super) sources: &'a Sources,
     pub(super) config: &'a Config,
     pub(super) heap: Heap,
+    pub(super) room: Room,
     named_types: Vec<Option<Type>>,
     named_features: Vec<Option<Feature>>,
 }
@@ -34,13 +36,14 @@ impl<'a> Builder<'a> {
             tdl,
             sources,
             config,
-            heap: Heap::new(&types),
+            heap: bounded_heap(&types),
+            room: Room::default(),
             named_types: tdl.names.iter().map(|name| types.named(name)).collect(),
             named_features: tdl.features.iter().map(|name| types.feature(name)).collect(),
         };
         builder.expand_all(&parents)?;
         types.constraints = builder.heap.drafts.iter().collect();
-        builder.heap = Heap::new(&types);
+        builder.heap = bounded_heap(&types);
         Ok(builder)
     }
 
@@ -124,14 +127,23 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Extracts a structure that the grammar will keep.
     pub(super) fn finish(&mut self, definition: &Definition, root: Node) -> Result<Vec<Cell>> {
+        let structure = self.extract(definition, root)?;
+        self.room.admit(&structure).map_err(|why| self.sources.mistake(definition.place, why))?;
+        Ok(structure)
+    }
+
+    /// Fails if the structure is cyclic.
+    pub(super) fn extract(&mut self, definition: &Definition, root: Node) -> Result<Vec<Cell>> {
         let structure = self.heap.extract(root, &Restrictor::default());
         structure.ok_or_else(|| self.clash(self.name(definition), definition.place))
     }
 
     fn clash(&self, name: &str, place: Place) -> Error {
-        self.sources
-            .mistake(place, format!("in `{name}`, {}", self.heap.describe(&self.heap.clash())))
+        let why = room::check(&self.heap).err();
+        let why = why.unwrap_or_else(|| self.heap.describe(&self.heap.clash()));
+        self.sources.mistake(place, format!("in `{name}`, {why}"))
     }
 
     /// A constraint may need those of types that come later, which are then expanded first.
@@ -155,11 +167,15 @@ impl<'a> Builder<'a> {
                 };
                 let blamed = definition.or_else(culprit);
                 let description = self.describe(definition.map_or(&[], |d| &d.steps))?;
-                let Err(failed) = self.expand(ty, &parents[ty.index()], &description) else {
+                let outcome = self.expand(ty, &parents[ty.index()], &description);
+                let place = outcome.err().flatten().or(blamed.map(|d| d.place));
+                let place = place.unwrap_or(self.config.start);
+                if outcome.is_ok() {
+                    let admitted = self.room.admit(&self.heap.drafts[ty.index()]);
+                    admitted.map_err(|why| self.sources.mistake(place, why))?;
                     pending.pop();
                     continue;
-                };
-                let place = failed.or(blamed.map(|d| d.place)).unwrap_or(self.config.start);
+                }
                 let name = blamed.map_or("", |definition| self.name(definition));
                 match self.heap.missing.take() {
                     None => return Err(self.clash(name, place)),

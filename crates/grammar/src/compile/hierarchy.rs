@@ -5,13 +5,16 @@ use rustc_hash::FxHashMap;
 use crate::dictionary::Dictionary;
 use crate::source::{Result, Sources, did_you_mean};
 use crate::tdl::{Config, Definition, Step, Tdl};
-use crate::types::{NO_SLOT, lattice};
+use crate::types::NO_SLOT;
+use crate::types::lattice::{self, Excess};
 use crate::{Cell, Feature, Pattern, Type, Types};
 
 /// Leaves at least as many numbers again for the strings of one input.
 const MAX_TYPES_AND_STRINGS: usize = Type::FIRST_SKOLEM as usize - (1 << 16);
 /// Ten times the ERG's.
 const MAX_TYPES: usize = 1 << 17;
+/// Each set of features that some type has gets a row with a slot for every feature.
+const MAX_SLOTS: usize = 1 << 25;
 
 /// The types of a grammar, without constraints yet, and the parents of each.
 pub(super) fn declare(
@@ -23,8 +26,11 @@ pub(super) fn declare(
         sources.mistake(config.start, format!("the grammar has more than {most} {what}"))
     };
     let declared = Declared::read(tdl, config, sources)?;
-    let lattice = lattice::complete(&declared.parents, MAX_TYPES)
-        .ok_or_else(|| too_many("types, greatest lower bounds included", MAX_TYPES))?;
+    let lattice =
+        lattice::complete(&declared.parents, MAX_TYPES).map_err(|excess| match excess {
+            Excess::Types => too_many("types, greatest lower bounds included", MAX_TYPES),
+            Excess::Memory => too_many("MiB of type hierarchy", lattice::MAX_BYTES >> 20),
+        })?;
     if lattice.declared.len() + tdl.strings.iter().len() > MAX_TYPES_AND_STRINGS {
         return Err(too_many("types and strings", MAX_TYPES_AND_STRINGS));
     }
@@ -212,6 +218,9 @@ fn lay_out(
             .push(number.try_into().map_err(|_| ("different sets of features", u16::MAX.into()))?);
     }
     let width = types.introducers.len();
+    if layouts.len() * width > MAX_SLOTS {
+        return Err(("features times different sets of them", MAX_SLOTS));
+    }
     let mut slots = vec![NO_SLOT; layouts.len() * width];
     for (layout, features) in layouts.iter().enumerate() {
         features

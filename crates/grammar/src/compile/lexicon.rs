@@ -54,7 +54,7 @@ pub(super) fn lexicon(
         });
         // Only coreferences can make a cycle, and few entries have any.
         if definition.tags > 0 {
-            builder.finish(definition, root)?;
+            builder.extract(definition, root)?;
         }
         descriptions.push(description.instructions);
         spellings.push(spelling);

@@ -4,6 +4,7 @@ mod builder;
 mod hierarchy;
 mod irregulars;
 mod lexicon;
+mod room;
 mod rules;
 mod shape;
 mod triggers;
@@ -41,7 +42,7 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
     let instances = rules::instances(&mut builder, &mut structures)?;
     let lexicon = lexicon::lexicon(&mut builder, &shape, &ignored, &rules)?;
     let drafts = triggers::draft(&mut builder)?;
-    let types = builder.types().clone();
+    let (types, room) = (builder.types().clone(), builder.room);
     let irregulars = irregulars::read(&config, &mut sources, &mut rules)?;
 
     let irregular_words = irregulars.words.iter().map(str::to_owned);
@@ -76,7 +77,8 @@ pub(crate) fn compile(path: &Path) -> Result<Grammar> {
         model: Default::default(),
     };
     grammar.summary.settings.insert(ACCENTS.into(), vec![accents.into()]);
-    grammar.summary.mrs_rules = triggers::finish(&grammar, drafts, &mut structures, &mut sources)?;
+    grammar.summary.mrs_rules =
+        triggers::finish(&grammar, drafts, room, &mut structures, &mut sources)?;
     grammar.summary.mrs_rules.input_vpm = input_vpm;
     grammar.summary.mrs_rules.output_vpm = output_vpm;
     grammar.structures = structures.iter().collect();

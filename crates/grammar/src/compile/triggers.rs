@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::builder::Builder;
+use super::room::{Room, bounded_heap};
 use crate::rewrite::Override;
 use crate::source::{Place, Result, Sources, did_you_mean};
 use crate::tdl::{ListType, Step, Tdl};
-use crate::{Cell, Grammar, Heap, MrsRules, RuleSet};
+use crate::{Cell, Grammar, MrsRules, RuleSet};
 
 /// A rule's structure. OUTPUT overrides what it shares with INPUT, so its values are kept apart.
 pub(super) struct Draft {
@@ -58,18 +59,23 @@ pub(super) fn draft(builder: &mut Builder) -> Result<Vec<Draft>> {
 pub(super) fn finish(
     grammar: &Grammar,
     drafts: Vec<Draft>,
+    mut room: Room,
     structures: &mut Vec<Vec<Cell>>,
     sources: &mut Sources,
 ) -> Result<MrsRules> {
-    let (mut rules, mut heap) = (MrsRules::default(), Heap::new(grammar.types()));
+    let (mut rules, mut heap) = (MrsRules::default(), bounded_heap(grammar.types()));
     let lexicon = grammar.lexicon();
     let empty_words: Vec<&str> =
         lexicon.ids().filter(|&e| lexicon.entry(e).is_empty()).map(|e| lexicon.name(e)).collect();
     let mut reported = FxHashSet::default();
     for Draft { set, name, place, conditions, overrides } in drafts {
+        let known = structures.len();
         let rule =
             (rules.add(grammar, &mut heap, set, name, (&conditions, &overrides), structures))
                 .map_err(|why| sources.mistake(place, why))?;
+        for structure in &structures[known..] {
+            room.admit(structure).map_err(|why| sources.mistake(place, why))?;
+        }
         if let Some(entry) = rule.trigger()
             && lexicon.named(entry).is_none()
             && reported.insert(entry.to_owned())

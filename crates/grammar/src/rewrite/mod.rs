@@ -101,11 +101,6 @@ impl MrsRule {
         &self.name
     }
 
-    /// Whether an MRS that it matches may also go on unchanged.
-    pub fn is_optional(&self) -> bool {
-        self.is_optional
-    }
-
     /// The name of the lexical entry that it triggers.
     pub fn trigger(&self) -> Option<&str> {
         self.trigger.as_deref()

@@ -1,5 +1,6 @@
 //! Copies a result out of the heap, in the one layout that equal structures share.
 
+use super::heap::MAX_DEPTH;
 use super::{Cell, Heap, Node, Tag, resolve};
 use crate::{Feature, Types};
 
@@ -52,7 +53,8 @@ impl Restrictor {
 }
 
 impl Heap {
-    /// Appends the structure below `root` to `out`, and empties the heap. Fails if it is cyclic.
+    /// Appends the structure below `root` to `out`, and empties the heap. Fails if it is cyclic, or
+    /// deeper than unification could follow.
     #[must_use]
     pub fn extract_into(
         &mut self,
@@ -63,7 +65,7 @@ impl Heap {
         let start = out.len();
         let (root, cell) = resolve(&self.cells, root.0);
         let is_acyclic = if cell.is(Tag::Branch) {
-            self.copy_branch(root, &restrictor.at_root, &restrictor.below_root, out)
+            self.copy_branch(root, &restrictor.at_root, &restrictor.below_root, out, 1)
         } else {
             out.push(cell);
             true
@@ -87,6 +89,7 @@ impl Heap {
         masks: &[u64],
         below: &[u64],
         out: &mut Vec<Cell>,
+        depth: u32,
     ) -> bool {
         let (header, start) = (self.cells[from], out.len());
         let layout = usize::from(self.types.layout_of[header.ty().index()]);
@@ -111,10 +114,11 @@ impl Heap {
                 Cell::reference(to, cell.payload() as usize)
             } else {
                 let reference = Cell::reference(to, out.len());
-                if cell.is(Tag::Busy) {
+                let is_endless = cell.is(Tag::Busy) || depth == MAX_DEPTH;
+                if is_endless {
                     (self.failed_path, self.failed_types) = (Vec::new(), None);
                 }
-                if cell.is(Tag::Busy) || !self.copy_branch(value, below, below, out) {
+                if is_endless || !self.copy_branch(value, below, below, out, depth + 1) {
                     self.failed_path.push(self.types.features(header.ty())[slot - 1]);
                     return false;
                 }

@@ -7,7 +7,7 @@ use crate::{Feature, Type, Types};
 /// 256 kB: most of the pairs that a grammar ever meets, within the second-level cache.
 const REMEMBERED_BOUNDS: usize = 1 << 15;
 /// Typing a cyclic structure can add constraints for ever. Real signs stay far below this depth.
-const MAX_DEPTH: u32 = 4096;
+pub(super) const MAX_DEPTH: u32 = 4096;
 
 /// A node in a [`Heap`]; valid until the heap is cleared or extracted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,8 @@ pub struct Heap {
     /// While a grammar compiles: the constraints so far, and one that was wanted too early.
     pub(crate) drafts: Vec<Vec<Cell>>,
     pub(crate) missing: Option<Type>,
+    /// Past this many cells, whatever needs another constraint fails. Only the compiler sets it.
+    pub(crate) capacity: usize,
 }
 
 impl Heap {
@@ -58,6 +60,7 @@ impl Heap {
             failed_types: None,
             drafts: Vec::new(),
             missing: None,
+            capacity: usize::MAX,
         }
     }
 
@@ -221,6 +224,9 @@ impl Heap {
                 format!("different variables meet at {place}")
             }
             Some((a, b)) => format!("{} and {} clash at {place}", show(a), show(b)),
+            None if clash.path.len() >= MAX_DEPTH as usize => {
+                format!("the structure would be more than {MAX_DEPTH} deep")
+            }
             None => format!("the structure would contain itself at {place}"),
         }
     }
@@ -261,7 +267,7 @@ impl Heap {
         false
     }
 
-    /// Copies in the constraint of a type; `None` if the compiler has yet to make it.
+    /// Copies in the constraint of a type; `None` if the compiler has yet to make it, or has no room.
     #[inline]
     pub(crate) fn mount_constraint(&mut self, ty: Type) -> Option<Node> {
         let root = Node(self.cells.len());
@@ -274,7 +280,7 @@ impl Heap {
             return None;
         }
         self.cells.extend_from_slice(constraint);
-        Some(root)
+        (self.cells.len() <= self.capacity).then_some(root)
     }
 
     /// Resolves a node, and spells out its slots if it has features.

@@ -7,6 +7,26 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
+/// A hierarchy's size is quadratic in its depth. This is far above the ERG's.
+pub(crate) const MAX_BYTES: usize = 256 << 20;
+
+/// What a hierarchy has too much of.
+pub(crate) enum Excess {
+    Types,
+    Memory,
+}
+
+/// How many words of memory a hierarchy has taken.
+#[derive(Default)]
+struct Spent(usize);
+
+impl Spent {
+    fn add(&mut self, words: usize) -> Result<(), Excess> {
+        self.0 += words;
+        if self.0 * size_of::<u64>() > MAX_BYTES { Err(Excess::Memory) } else { Ok(()) }
+    }
+}
+
 /// A bit set that stores only the words from its first member to its last.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Members {
@@ -81,14 +101,17 @@ pub(crate) struct Lattice {
 }
 
 /// Completes the hierarchy with these `parents`, in which each type comes before its subtypes.
-/// Gives `None` if that takes more than `most` types.
-pub(crate) fn complete(parents: &[Vec<usize>], most: usize) -> Option<Lattice> {
+/// Fails if that takes more than `most` types, or too much memory.
+pub(crate) fn complete(parents: &[Vec<usize>], most: usize) -> Result<Lattice, Excess> {
+    let mut spent = Spent::default();
     let mut sets: Vec<Members> = (0..parents.len()).map(Members::only).collect();
     let mut children = vec![0; parents.len()];
     for child in (0..parents.len()).rev() {
         let (earlier, later) = sets.split_at_mut(child);
         for &parent in &parents[child] {
+            let known = earlier[parent].words.len();
             earlier[parent].extend(&later[0]);
+            spent.add(earlier[parent].words.len() - known)?;
             children[parent] += 1;
         }
     }
@@ -111,16 +134,21 @@ pub(crate) fn complete(parents: &[Vec<usize>], most: usize) -> Option<Lattice> {
                 && shared != sets[next]
                 && !known.contains(&shared)
             {
+                spent.add(2 * shared.words.len())?;
                 known.insert(shared.clone());
                 sets.push(shared.clone());
             }
         }
         next += 1;
     }
-    (sets.len() <= most).then(|| renumber(parents, &sets))
+    if sets.len() > most { Err(Excess::Types) } else { renumber(parents, &sets, spent) }
 }
 
-fn renumber(declared_parents: &[Vec<usize>], sets: &[Members]) -> Lattice {
+fn renumber(
+    declared_parents: &[Vec<usize>],
+    sets: &[Members],
+    mut spent: Spent,
+) -> Result<Lattice, Excess> {
     // Each bound goes just before its first member, which keeps subtrees together and rows short.
     let mut order: Vec<usize> = (0..sets.len()).collect();
     order.sort_by_cached_key(|&old| (sets[old].first(), Reverse(sets[old].count())));
@@ -146,6 +174,8 @@ fn renumber(declared_parents: &[Vec<usize>], sets: &[Members]) -> Lattice {
                 }
             }
         }
+        // Each subtype may cost a word among its `ancestors`.
+        spent.add(below.words.len() + below.count() as usize)?;
         descendants.push(below);
     }
 
@@ -160,9 +190,9 @@ fn renumber(declared_parents: &[Vec<usize>], sets: &[Members]) -> Lattice {
         };
         declared.iter().map(|&parent| position[parent]).collect()
     });
-    Lattice {
+    Ok(Lattice {
         declared: order.iter().map(|&old| (old < declared_parents.len()).then_some(old)).collect(),
         parents: parents.collect(),
         descendants: descendants.into_iter().map(|below| below.words).collect(),
-    }
+    })
 }
