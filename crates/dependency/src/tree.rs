@@ -52,7 +52,7 @@ impl Word {
     }
 
     /// The relation without its subtype.
-    pub fn base_relation(&self) -> &str {
+    pub(crate) fn base_relation(&self) -> &str {
         self.relation.split(':').next().unwrap_or_default()
     }
 

@@ -5,6 +5,7 @@
 
 mod edit;
 mod lexicon;
+mod sandhi;
 
 pub(crate) use edit::Edit;
 use lexicon::{Candidate, Hidden, Lexicon, is_instructive};
@@ -13,6 +14,7 @@ use locute_lm::{Model, State};
 use locute_rank::conjoin;
 use locute_rank::online::{Chooser, KeyLists, best, key, text_key};
 use rustc_hash::FxHashSet;
+use sandhi::Sandhi;
 
 use crate::facts::{Facts, facts, first_letters, last_letters, some_dependents};
 use crate::schedule::schedule;
@@ -24,6 +26,7 @@ const RATE: f32 = 0.06;
 pub(crate) struct Inflector {
     lexicon: Lexicon,
     chooser: Chooser,
+    sandhi: Sandhi,
     /// Tells which of the proposed forms are real words.
     language_model: Option<Model>,
 }
@@ -62,14 +65,12 @@ impl<'a> Neighbours<'a> {
         order: &[usize],
         facts: &'a [Facts],
         edge: &'a Facts,
-        before: Option<&'a str>,
-        after: Option<&'a str>,
+        form: impl Fn(usize) -> Option<&'a str>,
     ) -> Self {
-        let facts_at = |position| order.get(position).map_or(edge, |&node: &usize| &facts[node]);
-        Self {
-            before: (facts_at(position.wrapping_sub(1)), before.unwrap_or_default()),
-            after: (facts_at(position + 1), after.unwrap_or_default()),
-        }
+        let word = |at: usize| {
+            (order.get(at).map_or(edge, |&node| &facts[node]), form(at).unwrap_or_default())
+        };
+        Self { before: word(position.wrapping_sub(1)), after: word(position + 1) }
     }
 }
 
@@ -112,15 +113,8 @@ impl Inflector {
         for (choice, pace) in schedule(choices.len(), EPOCHS, 0) {
             let (index, position, hidden, ref stem, ref candidates, answer) = choices[choice];
             let (Sentence { tree, order, .. }, facts) = (sentences[index], &all_facts[index]);
-            let form = |position| all_forms[index].get(position).map(String::as_str);
-            let neighbours = Neighbours::at(
-                position,
-                order,
-                facts,
-                &edge,
-                form(position.wrapping_sub(1)),
-                form(position + 1),
-            );
+            let form = |position: usize| all_forms[index].get(position).map(String::as_str);
+            let neighbours = Neighbours::at(position, order, facts, &edge, form);
             let mut word = facts[order[position]].clone();
             if matches!(hidden, Hidden::Tag(_)) {
                 word.tag = 0;
@@ -143,7 +137,8 @@ impl Inflector {
             chooser.learn_choice(&lists, &priors, answer, RATE * pace);
         }
         chooser.freeze();
-        Self { lexicon, chooser, language_model }
+        let sandhi = Sandhi::learn(sentences, &all_facts, &all_forms);
+        Self { lexicon, chooser, sandhi, language_model }
     }
 
     /// A draft for each node.
@@ -177,7 +172,7 @@ impl Inflector {
 
     /// The form at each position of `order`, in lower case.
     pub(crate) fn inflect<'a>(
-        &self,
+        &'a self,
         drafts: &'a [Draft],
         facts: &[Facts],
         order: &[usize],
@@ -186,22 +181,16 @@ impl Inflector {
         let mut forms: Vec<_> = order.iter().map(|&node| drafts[node].form()).collect();
         for (position, &node) in order.iter().enumerate() {
             let Draft { candidates, scores } = &drafts[node];
-            let form = |position| forms.get(position).copied();
-            let neighbours = Neighbours::at(
-                position,
-                order,
-                facts,
-                &edge,
-                form(position.wrapping_sub(1)),
-                form(position + 1),
-            );
+            let form = |position: usize| forms.get(position).copied();
+            let neighbours = Neighbours::at(position, order, facts, &edge, form);
             let rescore = |(candidate, score): (_, &f32)| {
                 keys.clear();
                 neighbour_keys(&mut keys, candidate, &facts[node], &neighbours);
                 score + self.chooser.sum(&keys)[0]
             };
             let scores: Vec<_> = candidates.iter().zip(scores).map(rescore).collect();
-            forms[position] = &candidates[best(&scores)].form;
+            let chosen = &candidates[best(&scores)].form;
+            forms[position] = self.sandhi.apply(&facts[node], chosen, neighbours.after.1);
         }
         forms
     }
@@ -209,6 +198,7 @@ impl Inflector {
     pub(crate) fn store(&self, file: &mut StoredWriter) {
         self.lexicon.store(file);
         self.chooser.store(file, "inflection");
+        file.value("sandhi", &self.sandhi);
     }
 
     pub(crate) fn restore(
@@ -218,6 +208,7 @@ impl Inflector {
         Ok(Self {
             lexicon: Lexicon::restore(file)?,
             chooser: Chooser::restore(file, "inflection")?,
+            sandhi: if file.has("sandhi") { file.value("sandhi")? } else { Sandhi::default() },
             language_model,
         })
     }

@@ -25,6 +25,21 @@ fn contractions_and_paired_marks_are_finished() {
 }
 
 #[test]
+fn an_article_elides_even_if_the_treebank_gives_the_elided_one_a_vaguer_tag() {
+    let phrase = |article: &str, features: &str, noun: &str| {
+        conllu(&format!("{article} le DET {features} 2 det; {noun} {noun} NOUN _ 0 root"))
+    };
+    let (plain, feminine) = ("Number=Sing", "Gender=Fem|Number=Sing");
+    let example = |noun: &str| match noun.starts_with(['a', 'e', 'o']) {
+        true => phrase("l'", plain, noun),
+        false => phrase("la", feminine, noun),
+    };
+    let realizer = train(&NOUNS.map(example).concat().repeat(8), Training::default());
+    let realized = |noun| realizer.best(&tree(&phrase("_", feminine, noun))).text();
+    assert_eq!(["aide", "dame"].map(realized), ["l'aide", "la dame"]);
+}
+
+#[test]
 fn arcs_may_cross() {
     assert_eq!(text(&crossing("goat", "lick")), "The goat arrived that licked.");
 }
