@@ -46,9 +46,19 @@ impl Budget {
         }
     }
 
-    /// For a last, short piece of work that must be done even if time is up.
-    pub(crate) fn without_deadline(self) -> Self {
-        Self { deadline: None, bytes: usize::MAX, reached: None, ..self }
+    /// For work that is bounded in steps, and must be done even if the search has filled the memory.
+    pub(crate) fn of_time_alone(self) -> Self {
+        Self { bytes: usize::MAX, reached: None, ..self }
+    }
+
+    /// The same, but with at least this much time from now.
+    pub(crate) fn with_at_least(self, time: Duration) -> Self {
+        Self { deadline: self.deadline.map(|deadline| deadline.max(Instant::now() + time)), ..self }
+    }
+
+    /// Whether time is up. Unlike [`allows`](Self::allows), this always reads the clock.
+    pub(crate) fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
     /// Whether the work may go on.
@@ -59,7 +69,7 @@ impl Budget {
             self.ticks = 0;
             if bytes_used() > self.bytes {
                 self.reached = Some(Limit::Memory);
-            } else if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            } else if self.is_late() {
                 self.reached = Some(Limit::Time);
             }
         }

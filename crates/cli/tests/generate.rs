@@ -74,6 +74,15 @@ fn a_meaning_gives_its_sentence_as_mrs_dmrs_or_eds() {
 }
 
 #[test]
+fn with_no_time_left_the_words_are_joined_and_nothing_is_diagnosed() {
+    let answer = answer(&["--timeout", "0.000000001"], &chases());
+    let messages = answer["messages"].as_array().unwrap();
+    assert_eq!((messages.len(), &messages[0]), (2, &"the search reached the time limit".into()));
+    let surface = answer["results"][0]["surface"].as_str().unwrap();
+    assert!(["dog", "chase", "cat"].iter().all(|word| surface.contains(word)), "{answer}");
+}
+
+#[test]
 fn unknown_words_are_guessed_inflected_and_reported() {
     let plural = DOG.replace("NUM: sg", "NUM: pl");
     let adverb = with_relations("[ _glorpily_a_1 LBL: h1 ARG0: e8 ARG1: e2 ]");

@@ -30,10 +30,12 @@ impl Harvester<'_, '_> {
             notes.push(Note::Cycle(cycles));
         }
         let is_full = found.as_ref().is_some_and(|(grade, _)| grade.strictness == Strictness::Full);
+        // Otherwise the limit is the reason, and what time is left belongs to the pieces.
+        let has_run_its_course = limit.is_none_or(|limit| !is_exact && limit != Limit::Time);
         if is_full {
             // The reserve has covered what was missing, and the flaws have done no harm.
             notes.retain(|note| !matches!(note, Note::Failure(_) | Note::Doubtful(_)));
-        } else if is_covered && (limit.is_none() || !is_exact) {
+        } else if is_covered && has_run_its_course {
             notes.extend(self.diagnose(chart).into_iter().map(Note::Failure));
         }
         // A default such as `untensed` can leave a phrase that is complete, but is no sentence.
@@ -54,6 +56,9 @@ impl Harvester<'_, '_> {
         {
             generated.realizations.push(joined);
             notes.push(note);
+        }
+        if !is_full && limit != Some(Limit::Time) && self.budget.is_late() {
+            notes.push(Note::Limit(Limit::Time));
         }
     }
 }

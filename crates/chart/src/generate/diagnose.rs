@@ -8,8 +8,9 @@ use locute_mrs::{Name, Strictness, normalize_predicate};
 use super::Failure;
 use super::harvest::{Harvester, SemanticChart};
 use super::lookup::Lookup;
-use super::pieces::describe;
+use super::meaning::describe;
 use crate::chart::EdgeId;
+use crate::limits::Budget;
 use crate::unpack::Unpacker;
 
 /// How many trees, and how many pairs of edges, are examined.
@@ -38,24 +39,27 @@ impl Lookup<'_, '_> {
 impl Harvester<'_, '_> {
     /// The reasons, nearest miss first.
     pub(crate) fn diagnose(&mut self, chart: &mut SemanticChart) -> Vec<Failure> {
-        let complete = chart.covering(chart.space.meaning.everything()).to_vec();
-        let (rooted, rootless): (Vec<EdgeId>, Vec<EdgeId>) = complete
-            .into_iter()
-            .partition(|&edge| self.tiers(chart.engine, chart.edges[edge as usize].sign) != 0);
+        let (mut rooted, mut rootless) = (Vec::new(), Vec::new());
+        for (edge, tiers) in self.complete_edges(chart).0 {
+            if tiers == 0 { &mut rootless } else { &mut rooted }.push(edge);
+        }
         if self.rejections.is_empty() {
             self.find_rejections(chart, &rooted);
         }
         if !self.rejections.is_empty() {
             return std::mem::take(&mut self.rejections);
         }
-        self.root_clash(chart, &rootless).or_else(|| closest_pair(chart)).into_iter().collect()
+        let failure =
+            self.root_clash(chart, &rootless).or_else(|| closest_pair(chart, self.budget));
+        // What came closest among only some of the pairs would mislead.
+        failure.filter(|_| !self.budget.is_late()).into_iter().collect()
     }
 
     /// The early check says nothing of why, so some trees go through to the final one.
     fn find_rejections(&mut self, chart: &mut SemanticChart, edges: &[EdgeId]) {
         let meaning = chart.space.meaning;
         chart.space.check.set_strictness(None);
-        let mut unpacker = Unpacker::new(chart, self.scorer, self.budget.without_deadline(), true);
+        let mut unpacker = Unpacker::new(chart, self.scorer, self.budget.of_time_alone(), true);
         unpacker.max_steps = 2 * TRIES;
         edges.iter().for_each(|&edge| unpacker.add_root(edge));
         for _ in 0..8 {
@@ -86,7 +90,7 @@ impl Harvester<'_, '_> {
 }
 
 /// The unfinished edge and the daughter that would cover most, of those that the input links.
-fn closest_pair(chart: &mut SemanticChart) -> Option<Failure> {
+fn closest_pair(chart: &mut SemanticChart, budget: Budget) -> Option<Failure> {
     let (meaning, types) = (chart.space.meaning, chart.engine.grammar.types());
     let mut edges: Vec<EdgeId> = (0..chart.edges.len() as EdgeId)
         .filter(|&id| !chart.edges[id as usize].origins.is_empty())
@@ -98,7 +102,7 @@ fn closest_pair(chart: &mut SemanticChart) -> Option<Failure> {
     actives.sort_by_key(|&id| Reverse(chart.active_cover(id).len()));
 
     let mut pairs = Vec::new();
-    for &active in actives.iter().take(TRIES / 4) {
+    for &active in actives.iter().take(TRIES / 4).take_while(|_| !budget.is_late()) {
         let cover = chart.active_cover(active);
         let wanted = chart.wanted_daughter(active);
         let wanted = chart.space.index.of(chart.engine.heap.view(wanted));
@@ -119,6 +123,7 @@ fn closest_pair(chart: &mut SemanticChart) -> Option<Failure> {
     let largest_pairs = pairs.into_iter().take_while(|pair| Some(pair.0) == size).take(TRIES);
     // Of several that cover as much, the one that clashes in fewest places is the nearest miss.
     let clashes = largest_pairs
+        .take_while(|_| !budget.is_late())
         .filter_map(|(_, active, edge)| Some((chart.clashes(active, edge)?, active, edge)));
     let Some(((_, clash), active, edge)) = clashes.min_by_key(|((places, _), ..)| *places) else {
         let missing = meaning.everything().without(chart.edges[largest as usize].cover);

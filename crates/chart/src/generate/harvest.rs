@@ -34,6 +34,15 @@ pub(crate) struct Grade {
     pub(crate) tier: usize,
 }
 
+/// The edges that cover the whole input, each with its [tiers](Harvester::tiers).
+pub(super) struct CompleteEdges(pub(super) Vec<(EdgeId, u64)>);
+
+impl CompleteEdges {
+    pub(super) fn in_tier(&self, tier: usize) -> Vec<EdgeId> {
+        self.0.iter().filter(|(_, tiers)| tiers >> tier & 1 == 1).map(|&(edge, _)| edge).collect()
+    }
+}
+
 pub(crate) struct Harvester<'a, 'g> {
     pub(crate) search: &'a Search,
     pub(crate) roots: Vec<Root<'g>>,
@@ -67,25 +76,26 @@ impl Harvester<'_, '_> {
             .fold(0, |tiers, root| tiers | 1 << root.tier.min(63))
     }
 
+    pub(super) fn complete_edges(&self, chart: &mut SemanticChart) -> CompleteEdges {
+        let edges = chart.covering(chart.space.meaning.everything()).to_vec();
+        let with_tiers =
+            |edge: EdgeId| (edge, self.tiers(chart.engine, chart.edges[edge as usize].sign));
+        CompleteEdges(edges.into_iter().map(with_tiers).collect())
+    }
+
     /// The sentences of the best grade that the chart has, no looser than `loosest`.
     pub(crate) fn best(
         &mut self,
         chart: &mut SemanticChart,
         loosest: Strictness,
     ) -> Option<(Grade, Vec<Realization>)> {
-        let complete = chart.covering(chart.space.meaning.everything()).to_vec();
-        let tiers: Vec<u64> = complete
-            .iter()
-            .map(|&edge| self.tiers(chart.engine, chart.edges[edge as usize].sign))
-            .collect();
+        let complete = self.complete_edges(chart);
         let penalties = self.reserve.as_ref().map(|reserve| reserve.penalties(chart));
         let levels = Strictness::ALL.into_iter().filter(|&strictness| strictness <= loosest);
         for grade in
             levels.flat_map(|strictness| (0..64).map(move |tier| Grade { strictness, tier }))
         {
-            let edges =
-                complete.iter().zip(&tiers).filter(|(_, tiers)| *tiers >> grade.tier & 1 == 1);
-            let edges: Vec<EdgeId> = edges.map(|(&edge, _)| edge).collect();
+            let edges = complete.in_tier(grade.tier);
             if !edges.is_empty() {
                 let mut realizations =
                     self.unpack(chart, &edges, grade, penalties.as_ref(), |_, _| ());

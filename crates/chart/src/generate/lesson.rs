@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::harvest::{Grade, Harvester, SemanticChart};
 use super::{Realization, Search};
-use crate::chart::EdgeId;
 use crate::unpack::Indifferent;
 
 /// How many of the trees that agree best with a reference are compared with it.
@@ -25,7 +24,6 @@ pub(super) fn learn(
 ) -> Option<Lesson> {
     let guide = chart.space.guide.as_mut()?;
     let (bonuses, taken) = (std::mem::take(&mut guide.bonuses), std::mem::take(&mut guide.taken));
-    let complete = chart.covering(chart.space.meaning.everything()).to_vec();
     let search = Search { results: ORACLE_RESULTS, ..harvester.search.clone() };
     let mut oracle = Harvester {
         search: &search,
@@ -39,21 +37,12 @@ pub(super) fn learn(
         is_studying: true,
         reserve: None,
     };
-    let tiers: Vec<u64> = complete
-        .iter()
-        .map(|&edge| oracle.tiers(chart.engine, chart.edges[edge as usize].sign))
-        .collect();
+    let complete = oracle.complete_edges(chart);
     let mut origins = Vec::new();
     let realizations = (0..=oracle.roots.last()?.tier.min(63)).find_map(|tier| {
-        let edges: Vec<EdgeId> = complete
-            .iter()
-            .zip(&tiers)
-            .filter(|(_, tiers)| *tiers >> tier & 1 == 1)
-            .map(|(&edge, _)| edge)
-            .collect();
         let realizations = oracle.unpack(
             chart,
-            &edges,
+            &complete.in_tier(tier),
             Grade { tier, ..Grade::default() },
             Some(&bonuses),
             |unpacker, unpacked| {

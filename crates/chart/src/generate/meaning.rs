@@ -97,6 +97,14 @@ impl Meaning {
     }
 }
 
+/// A relation as messages name it.
+pub(crate) fn describe(mrs: &Mrs, relation: usize) -> String {
+    let relation = &mrs.relations[relation];
+    relation.constant.as_ref().map_or(relation.predicate.to_string(), |constant| {
+        format!("{}(\"{constant}\")", relation.predicate)
+    })
+}
+
 /// Whether an MRS is that of a noun phrase: its index is quantified.
 pub(crate) fn is_nominal(mrs: &Mrs) -> bool {
     let quantifies_index = |relation: &locute_mrs::Relation| {

@@ -27,7 +27,7 @@ mod surface;
 use std::time::Instant;
 
 use locute_grammar::{Grammar, PredicateMemo};
-use locute_mrs::{Mrs, Strictness};
+use locute_mrs::Mrs;
 
 use self::check::EarlyCheck;
 pub use self::guide::StepModel;
@@ -80,7 +80,21 @@ struct Attempt<'a> {
     is_exact: bool,
     /// The share of the time limit at which the chart must be done, and then the unpacking.
     deadlines: [f64; 2],
-    reference: Option<&'a Reference>,
+    study: Option<Study<'a>>,
+}
+
+/// In training: the sentence to look for, and how unlike it another is.
+#[derive(Clone, Copy)]
+struct Study<'a> {
+    reference: &'a Reference,
+    distance: &'a dyn Fn(&str) -> f64,
+}
+
+impl Attempt<'_> {
+    const PRUNED: Self = Self { is_exact: false, deadlines: [0.9, 1.0], study: None };
+    const EXACT: Self = Self { is_exact: true, deadlines: [0.8, 0.95], study: None };
+    /// In the time that an exact search has left.
+    const RESCUE: Self = Self { deadlines: [0.97, 1.0], ..Self::PRUNED };
 }
 
 impl<'g> Generator<'g> {
@@ -104,11 +118,7 @@ impl<'g> Generator<'g> {
 
     /// Says what is wrong with a search's roots, if anything.
     pub fn check_search(grammar: &Grammar, search: &Search) -> Result<(), String> {
-        let roots = roots::named(
-            grammar,
-            search.roots.as_deref().unwrap_or(grammar.setting("generation-roots")),
-        )?;
-        if roots.is_empty() {
+        if roots::of_search(grammar, search)?.is_empty() {
             Err("there are no roots; set `generation-roots` in the grammar's configuration"
                 .to_owned())
         } else {
@@ -133,12 +143,10 @@ impl<'g> Generator<'g> {
     }
 
     fn search(&mut self, mrs: &Mrs, search: &Search, models: Models, start: Instant) -> Generated {
-        let pruned = Attempt { is_exact: false, deadlines: [0.9, 1.0], reference: None };
         if !search.exact {
-            return self.attempt(mrs, search, models, start, pruned, &mut |_, _| {});
+            return self.attempt(mrs, search, models, start, Attempt::PRUNED).0;
         }
-        let exact = Attempt { is_exact: true, deadlines: [0.8, 0.95], reference: None };
-        let generated = self.attempt(mrs, search, models, start, exact, &mut |_, _| {});
+        let (generated, _) = self.attempt(mrs, search, models, start, Attempt::EXACT);
         // An exhaustive search builds small things first, so a limit may leave it with no sentence;
         // and the reserve is too large to search in full.
         let limit = generated.notes.iter().find(|note| matches!(note, Note::Limit(_)));
@@ -148,14 +156,7 @@ impl<'g> Generator<'g> {
         }
         let search =
             Search { results: search.results.min(strategy::RESCUED_RESULTS), ..search.clone() };
-        let mut rescued = self.attempt(
-            mrs,
-            &search,
-            models,
-            start,
-            Attempt { deadlines: [0.97, 1.0], ..pruned },
-            &mut |_, _| {},
-        );
+        let (mut rescued, _) = self.attempt(mrs, &search, models, start, Attempt::RESCUE);
         if let Some(limit) = limit {
             rescued.notes.retain(|note| !matches!(note, Note::Limit(_)));
             rescued.notes.insert(0, limit.clone());
@@ -173,17 +174,10 @@ impl<'g> Generator<'g> {
         search: &Search,
         models: Models,
     ) -> (Generated, Option<Lesson>) {
-        let attempt =
-            Attempt { is_exact: false, deadlines: [0.9, 1.0], reference: Some(reference) };
-        let mut lesson = None;
-        let generated =
-            self.attempt(mrs, search, models, Instant::now(), attempt, &mut |chart, harvester| {
-                lesson = lesson::learn(chart, harvester, distance);
-            });
-        (generated, lesson)
+        let attempt = Attempt { study: Some(Study { reference, distance }), ..Attempt::PRUNED };
+        self.attempt(mrs, search, models, Instant::now(), attempt)
     }
 
-    /// `inspect` sees the chart if it holds a complete realization.
     fn attempt(
         &mut self,
         mrs: &Mrs,
@@ -191,15 +185,15 @@ impl<'g> Generator<'g> {
         models: Models,
         start: Instant,
         attempt: Attempt,
-        inspect: &mut dyn FnMut(&mut SemanticChart, &mut Harvester),
-    ) -> Generated {
+    ) -> (Generated, Option<Lesson>) {
         let grammar = self.engine.grammar;
         self.engine.forget_input();
         let meaning = match Meaning::new(grammar, &mut self.engine.heap, mrs, search.fills_defaults)
         {
             Ok(meaning) => meaning,
             Err(failure) => {
-                return Generated { notes: vec![Note::Failure(failure)], ..Generated::default() };
+                let notes = vec![Note::Failure(failure)];
+                return (Generated { notes, ..Generated::default() }, None);
             }
         };
         let mut generated = Generated {
@@ -212,7 +206,7 @@ impl<'g> Generator<'g> {
             look_up(&mut self.engine, &meaning, &mut self.index, search, &mut generated.notes);
         let is_covered = lookup.uncovered().is_empty();
         if !is_covered && (search.strict || attempt.is_exact) {
-            return generated;
+            return (generated, None);
         }
 
         let Lookup { entries, rules, .. } = lookup;
@@ -223,7 +217,7 @@ impl<'g> Generator<'g> {
             let mut guide =
                 SearchGuide::new(grammar, &self.symbols, search, &meaning, models.steps);
             guide.add_rules(&rules);
-            guide.oracle = attempt.reference.map(|reference| Oracle::new(grammar, reference));
+            guide.oracle = attempt.study.map(|study| Oracle::new(grammar, study.reference));
             guide
         });
         let check = EarlyCheck::new(grammar, &meaning, search.keeps_information_structure);
@@ -237,11 +231,7 @@ impl<'g> Generator<'g> {
             .into_iter()
             .for_each(|used| chart.add_entry(used.entry, used.sign, used.whole, used.cover));
 
-        let mut roots = roots::named(
-            grammar,
-            search.roots.as_deref().unwrap_or(grammar.setting("generation-roots")),
-        )
-        .unwrap_or_default();
+        let mut roots = roots::of_search(grammar, search).unwrap_or_default();
         if !search.strict && search.roots.is_none() {
             roots::widen(grammar, &mut roots, meaning::is_nominal(&meaning.external));
         }
@@ -254,7 +244,7 @@ impl<'g> Generator<'g> {
             budget,
             reached: None,
             rejections: Vec::new(),
-            is_studying: attempt.reference.is_some(),
+            is_studying: attempt.study.is_some(),
             reserve: None,
         };
         let reserve = |chart: &mut SemanticChart, harvester: &mut Harvester| {
@@ -269,14 +259,16 @@ impl<'g> Generator<'g> {
             ),
             None => strategy::exhaust(&mut chart, &mut harvester),
         };
-        if found.as_ref().is_some_and(|(grade, _)| grade.strictness == Strictness::Full) {
-            inspect(&mut chart, &mut harvester);
-        } else if harvester.is_studying {
-            return generated;
+        let mut lesson = None;
+        if let Some(Study { distance, .. }) = attempt.study {
+            if found.is_none() {
+                return (generated, None);
+            }
+            lesson = lesson::learn(&mut chart, &mut harvester, distance);
         }
         harvester.conclude(&mut chart, found, limit, is_covered, &mut generated);
         generated.counts = chart.counts;
-        generated
+        (generated, lesson)
     }
 }
 

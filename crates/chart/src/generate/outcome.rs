@@ -84,7 +84,7 @@ pub enum Note {
 
 impl Note {
     /// Whether it means that the results are less than was asked for.
-    pub fn is_shortfall(&self) -> bool {
+    fn is_shortfall(&self) -> bool {
         matches!(
             self,
             Self::Limit(_)

@@ -1,13 +1,14 @@
 //! The last resort: the largest phrases that were realized, joined into one text.
 
 use std::cmp::Reverse;
+use std::time::Duration;
 
-use locute_mrs::Mrs;
 use rustc_hash::FxHashMap;
 
 use super::assemble::{Wording, assemble};
 use super::detach::Detached;
 use super::harvest::{Harvester, SemanticChart};
+use super::meaning::describe;
 use super::outline::Outline;
 use super::{Note, Realization};
 use crate::chart::{EdgeId, Origin, WordId};
@@ -17,16 +18,10 @@ use crate::unpack::Unpacker;
 
 /// Unpacking one piece may take this many steps.
 const STEPS: usize = 4_000;
+/// What the pieces get even if the search has left no time. Most inputs need less.
+const GRACE: Duration = Duration::from_millis(50);
 /// Only so many of the edges with one cover are tried against the roots.
 const EDGES_PER_COVER: usize = 48;
-
-/// A relation as messages name it.
-pub(crate) fn describe(mrs: &Mrs, relation: usize) -> String {
-    let relation = &mrs.relations[relation];
-    relation.constant.as_ref().map_or(relation.predicate.to_string(), |constant| {
-        format!("{}(\"{constant}\")", relation.predicate)
-    })
-}
 
 pub(super) struct Piece {
     tree: Tree,
@@ -63,6 +58,7 @@ impl Harvester<'_, '_> {
 
     fn largest_pieces(&mut self, chart: &mut SemanticChart, detached: &Detached) -> Vec<Piece> {
         let meaning = chart.space.meaning;
+        let budget = self.budget.of_time_alone().with_at_least(GRACE);
         let omitted = detached.omitted_by_edges(chart);
         let mut edges: Vec<(EdgeId, Set)> = (0..)
             .zip(&chart.edges)
@@ -87,10 +83,14 @@ impl Harvester<'_, '_> {
             if !(expressed & covered).is_empty() {
                 continue;
             }
-            let has_index = meaning.has_index(expressed);
+            // Once time is up, single words stand for what is left: they need no unpacking.
+            let is_late = budget.is_late();
+            if is_late && !matches!(chart.edges[edge as usize].origins[..], [Origin::Word(_), ..]) {
+                continue;
+            }
+            let has_index = !is_late && meaning.has_index(expressed);
             let edge = has_index.then(|| self.sentence_like(chart, edge)).flatten().unwrap_or(edge);
-            let mut unpacker =
-                Unpacker::new(chart, self.scorer, self.budget.without_deadline(), true);
+            let mut unpacker = Unpacker::new(chart, self.scorer, budget, true);
             (unpacker.max_steps, unpacker.bonuses) = (STEPS, Some(&bonuses));
             unpacker.add_root(edge);
             let Some(unpacked) = unpacker.next() else { continue };

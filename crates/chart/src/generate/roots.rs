@@ -2,12 +2,22 @@
 
 use locute_grammar::{Cell, Grammar, View, did_you_mean};
 
+use super::Search;
+
 /// A root condition. Those of a lower tier are preferred.
 #[derive(Clone, Copy)]
 pub(crate) struct Root<'g> {
     pub(crate) name: &'g str,
     pub(crate) structure: &'g [Cell],
     pub(crate) tier: usize,
+}
+
+/// The roots that a search names, or else the grammar's.
+pub(super) fn of_search<'g>(
+    grammar: &'g Grammar,
+    search: &Search,
+) -> Result<Vec<Root<'g>>, String> {
+    named(grammar, search.roots.as_deref().unwrap_or(grammar.setting("generation-roots")))
 }
 
 /// The roots called `names`, or what is wrong with a name.
