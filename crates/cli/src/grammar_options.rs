@@ -61,6 +61,10 @@ impl GeneratorOptions {
         let model = Generator::find_model(&grammar, self.model.as_deref())?;
         Ok(Generator::with_neural_model(grammar, model, neural.open()?)?)
     }
+
+    pub(crate) fn open_parser(&self) -> anyhow::Result<locute::Parser> {
+        Ok(locute::Parser::open(self.grammar.open()?, self.model.as_deref())?)
+    }
 }
 
 #[derive(clap::Args)]
@@ -126,11 +130,5 @@ impl SearchOptions {
             effort: self.effort,
             ..Search::default()
         }
-    }
-}
-
-impl GeneratorOptions {
-    pub(crate) fn open_parser(&self) -> anyhow::Result<locute::Parser> {
-        Ok(locute::Parser::open(self.grammar.open()?, self.model.as_deref())?)
     }
 }

@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use locute::Search;
 use locute::shard::Shard;
 
 /// How results are printed.
@@ -8,6 +9,26 @@ pub(crate) enum Format {
     #[default]
     Text,
     Json,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Quantity {
+    /// Print the N best different results
+    #[arg(short, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    n: u32,
+    /// Print every result that the grammar licenses, best first; implies --exact and --strict
+    #[arg(long)]
+    all: bool,
+}
+
+impl Quantity {
+    /// The search for this many results.
+    pub(crate) fn of(&self, search: Search) -> Search {
+        match self.all {
+            true => Search { results: usize::MAX, exact: true, strict: true, ..search },
+            false => Search { results: self.n as usize, ..search },
+        }
+    }
 }
 
 #[derive(clap::Args)]

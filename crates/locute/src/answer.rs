@@ -28,6 +28,21 @@ pub struct Answer<R> {
 }
 
 impl<R> Answer<R> {
+    /// An answer that is all that was asked for.
+    pub fn ok(results: Vec<R>) -> Self {
+        Self { status: Status::Ok, results, messages: Vec::new() }
+    }
+
+    /// What a search found. `is_complete` says whether any results are all that was asked for.
+    pub(crate) fn of_search(results: Vec<R>, is_complete: bool, notes: &[impl ToString]) -> Self {
+        let status = match () {
+            () if results.is_empty() => Status::Failed,
+            () if is_complete => Status::Ok,
+            () => Status::Partial,
+        };
+        Self { status, results, messages: notes.iter().map(ToString::to_string).collect() }
+    }
+
     /// An answer with no result.
     pub fn without_result(status: Status, message: impl ToString) -> Self {
         Self { status, results: Vec::new(), messages: vec![message.to_string()] }

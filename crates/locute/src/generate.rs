@@ -8,7 +8,7 @@ use locute_grammar::Grammar;
 use locute_mrs::Mrs;
 
 use crate::ranking::{CANDIDATES, NeuralModel, RealizationRanker};
-use crate::{Answer, Error, Result, Status};
+use crate::{Answer, Error, Result};
 
 /// A grammar with a model. All threads share one, and each has its own [`Session`].
 #[derive(Clone)]
@@ -137,15 +137,7 @@ impl Session<'_> {
 
 impl From<Generated> for Answer<Realization> {
     fn from(generated: Generated) -> Self {
-        let status = match () {
-            () if generated.is_complete() => Status::Ok,
-            () if generated.realizations.is_empty() => Status::Failed,
-            () => Status::Partial,
-        };
-        Self {
-            status,
-            results: generated.realizations,
-            messages: generated.notes.iter().map(ToString::to_string).collect(),
-        }
+        let is_complete = generated.is_complete();
+        Self::of_search(generated.realizations, is_complete, &generated.notes)
     }
 }

@@ -19,9 +19,7 @@ pub fn replay(replayer: &mut Replayer, item: &GoldItem) -> Answer<Mrs> {
         Err(why) => return Answer::without_result(Status::Invalid, why),
     };
     match replayer.replay(&derivation) {
-        Ok(rebuilt) if rebuilt.isomorphic(&stored) => {
-            Answer { status: Status::Ok, results: vec![rebuilt], messages: Vec::new() }
-        }
+        Ok(rebuilt) if rebuilt.isomorphic(&stored) => Answer::ok(vec![rebuilt]),
         Ok(rebuilt) => Answer::without_result(
             Status::Failed,
             format!("the rebuilt MRS differs from the stored one: {rebuilt}"),

@@ -8,7 +8,7 @@ use locute_chart::{Limit, Search, links};
 use locute_grammar::{Grammar, PredicateMemo, RuleSet, Transferred};
 use locute_mrs::{Mrs, normalize_predicate};
 
-use crate::{Answer, Error, Result, Status};
+use crate::{Answer, Error, Result};
 
 /// About what a relation takes in memory, with its share of the variables.
 const BYTES_PER_RELATION: usize = 1024;
@@ -120,11 +120,6 @@ impl TransferSession<'_> {
         messages.extend(limit.map(|limit| format!("transfer reached {limit}")));
         let left = results.first().into_iter().flat_map(|best| &best.untransferred);
         messages.extend(left.map(|predicate| format!("no rule transfers `{predicate}`")));
-        let status = match () {
-            () if results.is_empty() => Status::Failed,
-            () if messages.is_empty() => Status::Ok,
-            () => Status::Partial,
-        };
-        Answer { status, results, messages }
+        Answer::of_search(results, messages.is_empty(), &messages)
     }
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use locute::files::open_text;
-use locute::mrs::{Format, Mrs, ReadError, Reader};
-use locute::tsdb::Profile;
+use locute::mrs::{Format, Mrs};
+
+use crate::{meanings, terminal};
 
 /// Rewrite MRS, DMRS or EDS in another format, one a line
 #[derive(clap::Args)]
@@ -27,28 +27,19 @@ pub(crate) struct Convert {
 
 impl Convert {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        let inputs = meanings::read(&self.files)?;
         let mut output = BufWriter::new(io::stdout().lock());
         let mut code = ExitCode::SUCCESS;
         if self.to == Format::Mrx {
             writeln!(output, "<mrs-list>")?;
         }
-        for path in &self.files {
-            let mut write = |item: i64, mrs| {
-                let line = self.line(mrs).unwrap_or_else(|error| {
-                    eprintln!("{}: item {item}: {error}", path.display());
-                    code = ExitCode::FAILURE;
-                    String::new()
-                });
-                writeln!(output, "{line}")
-            };
-            if path.is_dir() {
-                let items = Profile::open(path)?.gold_items()?;
-                items.iter().try_for_each(|item| write(item.id, item.mrs.parse()))?;
-            } else {
-                (1..)
-                    .zip(Reader::new(open_text(path)?))
-                    .try_for_each(|(item, mrs)| write(item, mrs))?;
+        for (id, mrs) in inputs {
+            let line = mrs.and_then(|mrs| self.line(mrs));
+            if let Err(why) = &line {
+                terminal::say(&format!("{id}: "), "invalid", why)?;
+                code = ExitCode::FAILURE;
             }
+            writeln!(output, "{}", line.unwrap_or_default())?;
         }
         if self.to == Format::Mrx {
             writeln!(output, "</mrs-list>")?;
@@ -57,10 +48,8 @@ impl Convert {
         Ok(code)
     }
 
-    fn line(&self, mrs: Result<Mrs, ReadError>) -> anyhow::Result<String> {
-        Ok(match self.scramble {
-            Some(seed) => self.to.write(&mrs?.scrambled(seed))?,
-            None => self.to.write(&mrs?)?,
-        })
+    fn line(&self, mrs: Mrs) -> Result<String, String> {
+        let scrambled = self.scramble.map(|seed| mrs.scrambled(seed));
+        self.to.write(&scrambled.unwrap_or(mrs)).map_err(|why| why.to_string())
     }
 }

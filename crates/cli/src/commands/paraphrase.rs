@@ -76,14 +76,10 @@ impl Paraphrase {
         if let Some(lists) = &self.lists {
             paraphraser = self.with_evidence(paraphraser, lists)?;
         }
-        let (inputs, shard) =
-            (sentences::read(&self.files)?, self.sharding.shard.unwrap_or_default());
-        let job = (&self.resources, &search, wish, self.format, &self.files);
-        let mut printer = Printer::new(self.sharding.shard.map(|shard| shard.label(&job)))?;
-        printer.show_progress(&self.files, move |files| {
-            Some(shard.select(sentences::read(files).ok()?).count())
-        });
         let (style, mut all) = (Style { format: self.format, is_aligned: self.n == 1 }, Vec::new());
+        let job = (&self.resources, &search, wish, self.format, &self.files);
+        let mut printer = Printer::new(style).sharded(self.sharding.shard, &job)?;
+        let inputs = printer.inputs(&self.files, sentences::read)?;
         let work = |session: &mut ParaphraseSession, (_, text): &Sentence| match text {
             Ok(text) if self.lists.is_some() => session.candidates(text, &search, wish),
             Ok(text) => session.paraphrase(text, &search, wish),
@@ -93,19 +89,10 @@ impl Paraphrase {
             let mut answer = answer.unwrap_or_else(Answer::internal_error);
             all.extend(self.lists.as_ref().map(|_| answer.results.clone()));
             answer.results.truncate(search.results);
-            printer.print(
-                style,
-                id,
-                Some(style.show(id, answer, |result| result.surface.clone(), Output::to_json)),
-            )
+            let shown = style.show(id, answer, |result| result.surface.clone(), Output::to_json);
+            printer.print(id, Some(shown))
         };
-        map_in_order(
-            shard.select(inputs),
-            self.threads.count(),
-            || paraphraser.session(),
-            work,
-            deliver,
-        )?;
+        map_in_order(inputs, self.threads.count(), || paraphraser.session(), work, deliver)?;
         if let Some(path) = &self.lists {
             candidate_lists(&all, paraphraser.evidence()).save(path)?;
         }

@@ -5,12 +5,12 @@ use std::time::Instant;
 use clap::builder::PossibleValuesParser;
 use locute::grammar::Grammar;
 use locute::parse::{ParseNote, ParseProfile, Parsed};
-use locute::{Answer, ParseSession, Reading, Search, map_in_order, mrs};
+use locute::{Answer, ParseSession, Reading, map_in_order, mrs};
 use serde_json::json;
 
-use crate::answers::{Printable, Printer, Style};
+use crate::answers::{Printable, Printer, Reporting, Style};
 use crate::grammar_options::{GeneratorOptions, SearchOptions};
-use crate::options::{Format, Sharding, Threads};
+use crate::options::{Quantity, Sharding, Threads};
 use crate::sentences::{self, Sentence};
 
 const DERIVATION: &str = "derivation";
@@ -30,12 +30,8 @@ pub(crate) struct Parse {
     files: Vec<PathBuf>,
     #[command(flatten)]
     parser: GeneratorOptions,
-    /// Print the N best readings
-    #[arg(short, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    n: u32,
-    /// Print every reading that the grammar licenses, best first; implies --exact and --strict
-    #[arg(long)]
-    all: bool,
+    #[command(flatten)]
+    quantity: Quantity,
     /// Read each line as a lattice of tokens in the YY notation
     #[arg(short, long)]
     yy: bool,
@@ -46,12 +42,8 @@ pub(crate) struct Parse {
     /// Write a new profile in place of printing
     #[arg(short, long, value_name = "PROFILE", conflicts_with_all = ["to", "format", "shard"])]
     output: Option<PathBuf>,
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// With --format json, add the time and the steps that each input took
-    #[arg(long)]
-    statistics: bool,
+    #[command(flatten)]
+    reporting: Reporting,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -62,13 +54,10 @@ pub(crate) struct Parse {
 
 impl Parse {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let mut search = self.search.search(self.n as usize);
-        if self.all {
-            search = Search { results: usize::MAX, exact: true, strict: true, ..search };
-        }
+        let (search, format) = (self.quantity.of(self.search.search(1)), self.reporting.format);
         let parser = self.parser.open_parser()?;
         parser.check(&search)?;
-        let (grammar, inputs) = (parser.grammar(), sentences::read(&self.files)?);
+        let grammar = parser.grammar();
         let parse = |session: &mut ParseSession, (_, text): &Sentence| match text {
             Ok(text) if self.yy => session.search_yy(text, &search),
             Ok(text) => session.search(text, &search),
@@ -77,6 +66,7 @@ impl Parse {
             }
         };
         if let Some(path) = &self.output {
+            let inputs = sentences::read(&self.files)?;
             let (mut profile, mut failures) = (ParseProfile::create(path, grammar)?, 0);
             let deliver = |(id, text): Sentence, parsed: Option<Parsed>| {
                 let tokens =
@@ -90,40 +80,19 @@ impl Parse {
             profile.finish()?;
             return Ok(ExitCode::from(u8::from(failures > 0)));
         }
-        let style = Style { format: self.format, is_aligned: search.results == 1 };
+        let style = Style { format, is_aligned: search.results == 1 };
         let work = |session: &mut ParseSession, sentence: &Sentence| {
             let start = Instant::now();
             let parsed = parse(session, sentence);
-            let statistics =
-                json!({"seconds": start.elapsed().as_secs_f64(), "counts": parsed.counts});
+            let (time, counts) = (start.elapsed(), parsed.counts);
             let shown = self.show(session, grammar, style, sentence.0, parsed.into());
-            if self.statistics && self.format == Format::Json {
-                shown.with_field("statistics", &statistics)
-            } else {
-                shown
-            }
+            self.reporting.add_cost(shown, time, counts)
         };
-        let shard = self.sharding.shard.unwrap_or_default();
-        let job = (
-            grammar.fingerprint(),
-            &self.parser.model,
-            &search,
-            self.format,
-            &self.to,
-            &self.files,
-        );
-        let mut printer = Printer::new(self.sharding.shard.map(|shard| shard.label(&job)))?;
-        printer.show_progress(&self.files, move |files| {
-            Some(shard.select(sentences::read(files).ok()?).count())
-        });
-        let deliver = |(id, _): Sentence, answer| printer.print(style, id, answer);
-        map_in_order(
-            shard.select(inputs),
-            self.threads.count(),
-            || parser.session(),
-            work,
-            deliver,
-        )?;
+        let notations = (format, &self.to, self.yy);
+        let job = (grammar.fingerprint(), &self.parser.model, &search, notations, &self.files);
+        let mut printer = Printer::new(style).sharded(self.sharding.shard, &job)?;
+        let inputs = printer.inputs(&self.files, sentences::read)?;
+        printer.answer_all(inputs, &self.threads, || parser.session(), work)?;
         Ok(printer.finish()?)
     }
 

@@ -1,12 +1,12 @@
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use locute::dependency::{Error, MAX_REALIZATIONS, Realization, Request, Tree, TreeReader};
+use locute::{Answer, Status};
 use serde_json::json;
 
-use crate::options::Threads;
+use crate::answers::{Printable, Printer, Style};
+use crate::options::{self, Threads};
 use crate::trees::{Columns, realizer};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,62 +51,51 @@ impl Realize {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let realizer = realizer(self.model.as_deref())?;
         let request = Request { count: self.n.into(), insert: !self.no_insertion };
-        let open =
-            |path: &PathBuf| Ok(TreeReader::open(path)?.with_columns(self.columns.map(Into::into)));
-        let readers = self.files.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
-        let answer = |(): &mut (), (tree, id): &(Result<Tree, Error>, usize)| match tree {
-            Ok(tree) => self.render(*id, &realizer.realize(tree, request), None),
-            Err(error) => self.render(*id, &[], Some(error)),
+        let columns = self.columns.map(Into::into);
+        let read = move |files: &[PathBuf]| {
+            let open = |path: &PathBuf| Ok(TreeReader::open(path)?.with_columns(columns));
+            let readers = files.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
+            Ok((1..).zip(readers.into_iter().flatten()))
         };
-        let (mut out, mut code) = (std::io::stdout().lock(), ExitCode::SUCCESS);
-        let print = |(tree, id), text: Option<String>| {
-            match tree {
-                Ok(_) => {}
-                Err(error @ Error::Invalid { .. }) => {
-                    eprintln!("error: {error}");
-                    code = ExitCode::FAILURE;
-                }
-                Err(unreadable) => return Err(unreadable.into()),
-            }
-            let text = text.with_context(|| format!("an internal error stopped input {id}"))?;
-            anyhow::Ok(out.write_all(text.as_bytes())?)
+        let work = |(): &mut (), (id, tree): &(i64, Result<Tree, Error>)| {
+            let answer = match tree {
+                Ok(tree) => Answer::ok(realizer.realize(tree, request)),
+                Err(why) => Answer::without_result(Status::Invalid, why),
+            };
+            self.show(*id, answer)
         };
-        let trees = readers.into_iter().flatten().zip(1..);
-        locute::map_in_order(trees, self.threads.count(), || (), answer, print)?;
-        Ok(code)
+        let mut printer = Printer::new(self.style());
+        let inputs = printer.inputs(&self.files, read)?;
+        printer.answer_all(inputs, &self.threads, || (), work)?;
+        Ok(printer.finish()?)
     }
 
-    fn render(&self, id: usize, results: &[Realization], error: Option<&Error>) -> String {
+    fn style(&self) -> Style {
+        let format = match self.format {
+            Format::Json => options::Format::Json,
+            Format::Text | Format::Conllu => options::Format::Text,
+        };
+        Style { format, is_aligned: self.n == 1 }
+    }
+
+    fn show(&self, id: i64, answer: Answer<Realization>) -> Printable {
         let surface = |result: &Realization| {
             if self.tokens { result.sentence.tokenized() } else { result.sentence.text() }
         };
+        // Adding zero turns -0 into 0.
         let score = |result: &Realization| (f64::from(result.score) * 1e4).round() / 1e4 + 0.0;
-        match self.format {
-            Format::Text if self.n == 1 => results.first().map(surface).unwrap_or_default() + "\n",
-            Format::Text => {
-                results
-                    .iter()
-                    .map(|result| format!("{:.4}\t{}\n", score(result), surface(result)))
-                    .collect::<String>()
-                    + "\n"
-            }
-            Format::Json => {
-                let results: Vec<_> = results
-                    .iter()
-                    .map(|result| json!({"surface": surface(result), "score": score(result)}))
-                    .collect();
-                let (status, messages) =
-                    error.map_or(("ok", vec![]), |error| ("invalid", vec![error.to_string()]));
-                format!(
-                    "{}\n",
-                    json!({"id": id, "status": status, "results": results, "messages": messages})
-                )
-            }
-            Format::Conllu => {
-                let comments =
-                    |result| [format!("input = {id}"), format!("score = {:.4}", score(result))];
-                results.iter().map(|result| result.sentence.to_conllu(&comments(result))).collect()
-            }
+        if let Format::Conllu = self.format {
+            return Printable::verbatim(answer, |result| {
+                let comments = [format!("input = {id}"), format!("score = {:.4}", score(result))];
+                result.sentence.to_conllu(&comments)
+            });
         }
+        let text = |result: &Realization| match self.n {
+            1 => surface(result),
+            _ => format!("{:.4}\t{}", score(result), surface(result)),
+        };
+        let value =
+            |result: &Realization| json!({"surface": surface(result), "score": score(result)});
+        self.style().show(id, answer, text, value)
     }
 }

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use locute::chart::Replayer;
+use locute::mrs::Mrs;
+use locute::replay;
 use locute::tsdb::{GoldItem, Profile};
-use locute::{map_in_order, replay};
 use serde_json::json;
 
 use crate::answers::{Printer, Style};
@@ -33,31 +34,21 @@ impl Replay {
         let grammar = self.grammar.open()?;
         let profiles: Vec<Profile> =
             self.profiles.iter().map(Profile::open).collect::<Result<_, _>>()?;
-        let (style, mut printer) =
-            (Style { format: self.format, is_aligned: true }, Printer::default());
-        let work = |replayer: &mut Replayer, item: &GoldItem| {
-            style.show(
-                item.id,
-                replay(replayer, item),
-                ToString::to_string,
-                |mrs| json!({"surface": item.input, "mrs": mrs.to_string()}),
-            )
+        let style = Style { format: self.format, is_aligned: true };
+        let work = |replayer: &mut Replayer, (id, item): &(i64, GoldItem)| {
+            let value = |mrs: &Mrs| json!({"surface": item.input, "mrs": mrs.to_string()});
+            style.show(*id, replay(replayer, item), ToString::to_string, value)
         };
+        let mut printer = Printer::new(style);
         for profile in profiles {
-            let deliver = |item: GoldItem, answer| printer.print(style, item.id, answer);
-            map_in_order(
-                profile.gold_items()?.into_iter(),
-                self.threads.count(),
-                || Replayer::new(&grammar),
-                work,
-                deliver,
-            )?;
+            let items = profile.gold_items()?.into_iter().map(|item| (item.id, item));
+            printer.answer_all(items, &self.threads, || Replayer::new(&grammar), work)?;
         }
         eprintln!(
             "{} of {} derivations give their stored MRS",
             printer.inputs - printer.without_result,
             printer.inputs
         );
-        Ok(printer.exit_code())
+        Ok(printer.finish()?)
     }
 }

@@ -1,19 +1,18 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use locute::{
-    Answer, Search, Status, Transfer as Output, TransferSession, Transferer, map_in_order,
-};
+use locute::{Answer, Search, Status, Transfer as Output, TransferSession, Transferer};
 
 use crate::answers::{Printer, Style};
 use crate::grammar_options::{open_grammar, seconds};
 use crate::meanings::{self, Meaning};
-use crate::options::{Format, Threads};
+use crate::options::{Format, Quantity, Threads};
 
 /// Rewrite each meaning by the rules of a transfer grammar
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  locute transfer -g jaen/ace/config.tdl --model triples.lm -n 5 japanese.mrs"
+    after_help = "Example:\n  locute transfer -g jaen/ace/config.tdl --model triples.lm -n 5 japanese.mrs",
+    mut_arg("all", |option| option.help("Print every output, best first"))
 )]
 pub(crate) struct Transfer {
     /// Meanings, or profiles; none or `-` is standard input
@@ -24,12 +23,8 @@ pub(crate) struct Transfer {
     /// A language model over the target's triples, to rank the outputs; see `locute triples`
     #[arg(short, long, value_name = "LM")]
     model: Option<PathBuf>,
-    /// Print the N best outputs
-    #[arg(short, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    n: u32,
-    /// Print every output, best first
-    #[arg(long)]
-    all: bool,
+    #[command(flatten)]
+    quantity: Quantity,
     /// The time limit for one input; fractions allowed
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: std::time::Duration,
@@ -44,11 +39,8 @@ impl Transfer {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let model = self.model.as_deref().map(locute::lm::Model::open).transpose()?;
         let transferer = Transferer::new(open_grammar(&self.grammar)?, model)?;
-        let results = if self.all { usize::MAX } else { self.n as usize };
-        let search =
-            Search { results, exact: self.all, time: Some(self.timeout), ..Search::default() };
-        let (style, mut printer) =
-            (Style { format: self.format, is_aligned: results == 1 }, Printer::default());
+        let search = self.quantity.of(Search { time: Some(self.timeout), ..Search::default() });
+        let style = Style { format: self.format, is_aligned: search.results == 1 };
         let work = |session: &mut TransferSession, (id, mrs): &Meaning| {
             let answer = match mrs {
                 Ok(mrs) => session.transfer(mrs, &search),
@@ -56,14 +48,9 @@ impl Transfer {
             };
             style.show(*id, answer, |output| output.mrs.to_string(), Output::to_json)
         };
-        let deliver = |(id, _): Meaning, answer| printer.print(style, id, answer);
-        map_in_order(
-            meanings::read(&self.files)?,
-            self.threads.count(),
-            || transferer.session(),
-            work,
-            deliver,
-        )?;
-        Ok(printer.exit_code())
+        let mut printer = Printer::new(style);
+        let inputs = printer.inputs(&self.files, meanings::read)?;
+        printer.answer_all(inputs, &self.threads, || transferer.session(), work)?;
+        Ok(printer.finish()?)
     }
 }

@@ -171,16 +171,11 @@ impl ParseSession<'_> {
 impl From<Parsed> for Answer<Reading> {
     fn from(Parsed { readings, notes, .. }: Parsed) -> Self {
         let has = |test: fn(&ParseNote) -> bool| notes.iter().any(test);
-        let status = match () {
-            () if has(|note| matches!(note, ParseNote::Invalid(_))) => Status::Invalid,
-            () if readings.is_empty() => Status::Failed,
-            () if has(|note| matches!(note, ParseNote::Limit(_))) => Status::Partial,
-            () => Status::Ok,
-        };
-        Self {
-            status,
-            results: readings,
-            messages: notes.iter().map(ToString::to_string).collect(),
+        let is_cut = has(|note| matches!(note, ParseNote::Limit(_)));
+        let answer = Self::of_search(readings, !is_cut, &notes);
+        match has(|note| matches!(note, ParseNote::Invalid(_))) {
+            true => Self { status: Status::Invalid, ..answer },
+            false => answer,
         }
     }
 }

@@ -150,7 +150,7 @@ impl Worker<'_> {
         let tree = only(TreeReader::new("input", Cursor::new(input.to_owned())), "tree")?;
         let request = Request { count: job.search.results.min(MAX_REALIZATIONS), insert: true };
         let results = self.loaded.realizer().expect(PREPARED).realize(&tree, request);
-        Ok(Answer { status: Status::Ok, results, messages: Vec::new() }.map(|result| {
+        Ok(Answer::ok(results).map(|result| {
             let sentence = &result.sentence;
             let surface = if job.options.tokens { sentence.tokenized() } else { sentence.text() };
             if job.options.prefer.as_ref() == Some(&surface) {
