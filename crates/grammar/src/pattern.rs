@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use fancy_regex::{Expr, Regex};
+use fancy_regex::{Expr, Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::tdl::REGEX_MARK;
@@ -21,7 +21,7 @@ impl Pattern {
     /// Checks a regular expression.
     pub fn check(source: &str) -> Result<Self, String> {
         let pattern = Self::checked_before(source);
-        match Regex::new(&pattern.source) {
+        match compile(&pattern.source) {
             Ok(regex) => Ok(Self { regex: regex.into(), ..pattern }),
             Err(error) => Err(format!("the regular expression `{source:.200}` is wrong: {error}")),
         }
@@ -41,7 +41,7 @@ impl Pattern {
 
     /// The compiled expression.
     pub fn regex(&self) -> &Regex {
-        self.regex.get_or_init(|| Regex::new(&self.source).expect("the compiler checked it"))
+        self.regex.get_or_init(|| compile(&self.source).expect("the compiler checked it"))
     }
 
     /// Whether it matches somewhere in `text`.
@@ -54,6 +54,11 @@ impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.source == other.source
     }
+}
+
+/// The texts are short, so an automaton that is built in full would never repay its cost.
+fn compile(source: &str) -> Result<Regex, String> {
+    RegexBuilder::new(source).delegate_dfa_size_limit(0).build().map_err(|error| error.to_string())
 }
 
 /// The longest literal outside all choices and optional parts.

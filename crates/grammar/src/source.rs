@@ -200,8 +200,12 @@ impl Sources {
 pub fn near_spellings<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     const MOST: usize = 3;
     let allowed = if name.len() < 12 { 1 } else { 2 };
+    // An edit adds at most one letter and removes one, which is far quicker to rule out.
+    let alphabet = |text: &str| text.chars().fold(0u64, |set, c| set | 1 << (c as u32 % 64));
+    let own = alphabet(name);
     let mut near: Vec<_> = known
         .filter(|other| other.len().abs_diff(name.len()) <= allowed && *other != name)
+        .filter(|other| (alphabet(other) ^ own).count_ones() as usize <= 2 * allowed)
         .map(|other| (strsim::osa_distance(name, other), other))
         .filter(|&(distance, _)| distance <= allowed)
         .collect();

@@ -3,6 +3,7 @@
 //! A new word is modelled on the lexicon's own: it takes the commonest lexical types among the
 //! entries with its part of speech and sense. So guessing needs nothing from the grammar's writer.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use locute_grammar::{EntryId, Feature, Grammar, Heap, Node, Side, Type, View, near_spellings};
@@ -15,6 +16,7 @@ use crate::set::Set;
 
 /// Enough for a noun to be count or mass, and few enough to leave out the odd types.
 const MODELS_PER_WORD: usize = 2;
+const SAMPLED_PREDICATES: usize = 2000;
 
 /// The parts of `_lemma_pos_sense` or `_form/TAG_u_unknown`.
 struct Parts<'a> {
@@ -42,8 +44,8 @@ impl<'a> Parts<'a> {
         let is_category = |&at: &usize| {
             matches!(body[at + 1..].split('_').next(), Some("n" | "v" | "a" | "j" | "r"))
         };
-        let last_two: Vec<usize> = body.rmatch_indices('_').take(2).map(|(at, _)| at).collect();
-        let at = last_two.into_iter().rev().find(is_category).filter(|&at| at > 0)?;
+        let last_two = body.rmatch_indices('_').take(2).map(|(at, _)| at);
+        let at = last_two.filter(is_category).last().filter(|&at| at > 0)?;
         let category = match &body[at + 1..at + 2] {
             "j" | "r" => "a",
             other => other,
@@ -52,64 +54,77 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// The entries that new words are modelled on.
+/// The entries that new words are modelled on. Each part is worked out when it is first needed.
+#[derive(Default)]
 pub(super) struct Analogies {
-    /// For each class and each category, the plainest entry of each type, commonest type first.
-    models: FxHashMap<Name, Vec<EntryId>>,
-    /// Where signs say how a word starts, and the values there for a consonant and for a vowel.
-    onset: Option<(Vec<Feature>, [Type; 2])>,
+    /// For each class and each category, a plain entry of each type, commonest type first.
+    models: OnceCell<FxHashMap<Name, Vec<EntryId>>>,
+    onset: OnceCell<Option<Onset>>,
 }
 
+/// Where signs say how a word starts, and the values there for a consonant and for a vowel.
+type Onset = (Vec<Feature>, [Type; 2]);
+
 impl Analogies {
-    fn new(grammar: &Grammar, heap: &mut Heap) -> Self {
-        let lexicon = grammar.lexicon();
-        let mut types = FxHashMap::<(&str, Type), Vec<EntryId>>::default();
-        for (parts, predicate) in
-            lexicon.predicates().filter_map(|predicate| Some((Parts::of(predicate)?, predicate)))
-        {
-            for entry in lexicon
-                .with_predicate(predicate)
-                .filter(|&entry| lexicon.spelling(entry).len() == 1)
-            {
-                let is_open = parts
-                    .class
-                    .split('_')
-                    .nth(1)
-                    .is_none_or(|sense| sense.chars().all(char::is_numeric));
-                let class = if is_open { parts.category } else { parts.class };
-                types.entry((class, lexicon.entry(entry).lexical_type)).or_default().push(entry);
+    fn models(&self, grammar: &Grammar, class: &str) -> &[EntryId] {
+        let models = self.models.get_or_init(|| {
+            let mut models = FxHashMap::<Name, Vec<EntryId>>::default();
+            for ((class, _), mut entries) in entries_by_kind(grammar, 1) {
+                // This one says what most do: the plainest may lack even an onset.
+                let rank = entries.len() / 4;
+                let (_, &mut (_, model), _) = entries.select_nth_unstable(rank);
+                models.entry(class.into()).or_default().push(model);
             }
-        }
-        let mut types: Vec<_> = types.into_iter().collect();
-        types.iter_mut().for_each(|(_, entries)| {
-            entries.sort_by_key(|&entry| (lexicon.complexity(entry), entry))
+            models
         });
-        types.sort_by_key(|(key, entries)| (Reverse(entries.len()), *key));
-        let mut models = FxHashMap::<Name, Vec<EntryId>>::default();
-        for ((class, _), entries) in &types {
-            // The middle one says what most do: the plainest may lack even an onset.
-            models.entry((*class).into()).or_default().push(entries[entries.len() / 4]);
-        }
-        Self {
-            models,
-            onset: types.first().and_then(|(_, entries)| find_onset(grammar, heap, entries)),
-        }
+        models.get(class).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every name needs this, so it looks at no more than a sample of a large lexicon.
+    fn onset(&self, grammar: &Grammar, heap: &mut Heap) -> Option<&Onset> {
+        let find = || {
+            let step = grammar.lexicon().predicates().size_hint().0 / SAMPLED_PREDICATES;
+            let (_, mut entries) = entries_by_kind(grammar, step.max(1)).into_iter().next()?;
+            entries.sort_unstable();
+            find_onset(grammar, heap, &Vec::from_iter(entries.into_iter().map(|(_, entry)| entry)))
+        };
+        self.onset.get_or_init(find).as_ref()
     }
 }
 
+/// A class or a category, and a lexical type.
+type Kind<'g> = (&'g str, Type);
+
+/// The one-word entries of each `step`-th predicate, each after its complexity; commonest kind first.
+fn entries_by_kind(grammar: &Grammar, step: usize) -> Vec<(Kind<'_>, Vec<(usize, EntryId)>)> {
+    let lexicon = grammar.lexicon();
+    let mut kinds = FxHashMap::<Kind, Vec<_>>::default();
+    for predicate in lexicon.predicates().step_by(step) {
+        let Some(parts) = Parts::of(predicate) else { continue };
+        let sense = parts.class.split('_').nth(1);
+        let is_open = sense.is_none_or(|sense| sense.chars().all(char::is_numeric));
+        let class = if is_open { parts.category } else { parts.class };
+        for entry in lexicon.with_predicate(predicate) {
+            if lexicon.spelling(entry).len() == 1 {
+                let kind = (class, lexicon.entry(entry).lexical_type);
+                kinds.entry(kind).or_default().push((lexicon.complexity(entry), entry));
+            }
+        }
+    }
+    let mut kinds = Vec::from_iter(kinds);
+    kinds.sort_by_key(|(kind, entries)| (Reverse(entries.len()), *kind));
+    kinds
+}
+
 /// The path at which most entries of a type differ by whether they start with a vowel.
-fn find_onset(
-    grammar: &Grammar,
-    heap: &mut Heap,
-    entries: &[EntryId],
-) -> Option<(Vec<Feature>, [Type; 2])> {
+fn find_onset(grammar: &Grammar, heap: &mut Heap, entries: &[EntryId]) -> Option<Onset> {
     let (lexicon, types) = (grammar.lexicon(), grammar.types());
     let starting = |letters: &'static str| {
         entries.iter().copied().filter(move |&entry| {
             types.name(lexicon.spelling(entry)[0]).starts_with(|c| letters.contains(c))
         })
     };
-    let mut votes = FxHashMap::<(Vec<Feature>, [Type; 2]), usize>::default();
+    let mut votes = FxHashMap::<Onset, usize>::default();
     let mut pairs = 0;
     for (consonant, vowel) in starting("bcdfgklmnprst").zip(starting("aio")).take(9) {
         heap.clear();
@@ -239,8 +254,6 @@ impl Lookup<'_, '_> {
         spelling: &str,
     ) -> bool {
         let grammar = self.engine.grammar;
-        let analogies =
-            index.analogies.get_or_init(|| Analogies::new(grammar, &mut self.engine.heap));
         let is_inflected =
             parts.tag.is_some_and(|tag| ["nns", "vbd", "vbg", "vbn", "vbz"].contains(&tag));
         let stem = is_inflected.then(|| stem(grammar, spelling)).flatten();
@@ -252,7 +265,7 @@ impl Lookup<'_, '_> {
         let listed = listed.filter(|(_, category)| *category == parts.category);
         let listed: Vec<EntryId> =
             listed.filter_map(|(name, _)| grammar.lexicon().named(name)).collect();
-        let of = |class| analogies.models.get(class).map_or(&[][..], Vec::as_slice);
+        let of = |class| index.analogies.models(grammar, class);
         [of(parts.class), of(parts.category), &listed].into_iter().any(|models| {
             models
                 .iter()
@@ -274,7 +287,7 @@ impl Lookup<'_, '_> {
     ) -> bool {
         let (grammar, heap) = (self.engine.grammar, &mut self.engine.heap);
         let (shape, wanted) = (grammar.shape(), &self.meaning.internal.relations[relation]);
-        let onset = &index.analogies.get_or_init(|| Analogies::new(grammar, heap)).onset;
+        let onset = index.analogies.onset(grammar, heap);
         heap.clear();
         let sign = grammar.lexicon().build(entry, heap);
         let mut build = || {

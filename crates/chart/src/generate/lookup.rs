@@ -55,7 +55,7 @@ pub(crate) struct Index {
     pub(super) generics: Vec<EntryId>,
     /// For each generic entry that takes a constant, the predicate that has it.
     pub(super) constant_bearers: FxHashMap<EntryId, Name>,
-    pub(super) analogies: std::cell::OnceCell<super::guess::Analogies>,
+    pub(super) analogies: super::guess::Analogies,
 }
 
 impl Index {
