@@ -66,7 +66,7 @@ pub(crate) fn spell(levels: &[Level], mut index: usize, words: &mut [u32]) {
 
 impl Ngrams {
     /// Reads an ARPA file. That format does not say how its text was tokenized.
-    pub fn read_arpa(path: &Path, tokenization: Tokenization) -> Result<Self> {
+    pub(crate) fn read_arpa(path: &Path, tokenization: Tokenization) -> Result<Self> {
         arpa::read(path, tokenization)
     }
 

@@ -28,9 +28,7 @@ impl Restrictor {
         };
         Self { at_root: masks(&[at_root, everywhere].concat()), below_root: masks(everywhere) }
     }
-}
 
-impl Restrictor {
     /// Says for each cell of a structure whether extraction would keep what it holds.
     pub fn kept_cells(&self, types: &Types, structure: &[Cell], kept: &mut Vec<bool>) {
         kept.clear();

@@ -120,7 +120,7 @@ impl Heap {
     }
 
     /// A node of a type whose features may have any value, in spite of the type's constraint.
-    pub fn add_blank(&mut self, ty: Type) -> Node {
+    pub(crate) fn add_blank(&mut self, ty: Type) -> Node {
         let slots = self.types.features(ty).len();
         if slots == 0 {
             return self.add(ty);
