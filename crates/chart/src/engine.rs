@@ -2,12 +2,15 @@
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use locute_grammar::{
-    Cell, Grammar, Heap, Node, PredicateMemo, Restrictor, RuleSet, Subject, Subsumption, Type, View,
+    Cell, Feature, Grammar, Heap, Node, PredicateMemo, Restrictor, RuleSet, Subject, Subsumption,
+    Type, View,
 };
 use locute_mrs::Mrs;
 
+use crate::Notebook;
 use crate::quick_check::{Probe, QuickCheck, Role, SignClasses};
 use crate::set::Set;
 use crate::store::{Sign, Store};
@@ -42,6 +45,7 @@ pub(crate) struct Engine<'g> {
     pub(crate) heap: Heap,
     pub(crate) store: Store,
     pub(crate) quick_check: QuickCheck,
+    notebook: Arc<Notebook>,
     pub(crate) subsumption: Subsumption,
     pub(crate) classes: SignClasses,
     /// Drops a sign's daughters.
@@ -49,15 +53,20 @@ pub(crate) struct Engine<'g> {
     /// Also drops what would keep edges from packing.
     pub(crate) packed: Restrictor,
     packed_rule: Restrictor,
+    /// As `packed`, for signs that lie below the root.
+    pub(crate) packed_below: Restrictor,
     /// The type that all edges get, if the grammar allows that.
     pub(crate) edge_type: Option<Type>,
 }
 
 impl<'g> Engine<'g> {
-    /// `restrictor` is the key of `config.tdl` that lists the features which the chart leaves open.
-    pub(crate) fn new(grammar: &'g Grammar, restrictor: &str) -> Self {
+    /// The chart leaves some features open, and the unpacker fills them in.
+    pub(crate) fn new(
+        grammar: &'g Grammar,
+        left_open: &[Feature],
+        notebook: Arc<Notebook>,
+    ) -> Self {
         let (types, daughters) = (grammar.types(), &grammar.shape().deleted_daughters);
-        let left_open = grammar.feature_setting(restrictor);
         let daughter_types =
             grammar.rules().iter().filter(|rule| !rule.is_lexical).flat_map(|rule| {
                 let list = grammar
@@ -70,16 +79,24 @@ impl<'g> Engine<'g> {
             grammar,
             heap: Heap::new(types),
             store: Store::default(),
-            quick_check: QuickCheck::new(),
+            quick_check: notebook.teach(types),
+            notebook,
             subsumption: Subsumption::default(),
             classes: SignClasses::new(daughter_types.collect()),
             finished: Restrictor::new(types, daughters, &[]),
-            packed: Restrictor::new(types, daughters, &left_open),
-            packed_rule: Restrictor::new(types, &[], &left_open),
+            packed: Restrictor::new(types, daughters, left_open),
+            packed_below: Restrictor::new(types, &[], &[daughters, left_open].concat()),
+            packed_rule: Restrictor::new(types, &[], left_open),
             edge_type: types
                 .named("sign")
                 .filter(|_| grammar.is_enabled("generalize-edge-top-types")),
         }
+    }
+
+    /// Frees the input's room at once, since the thread may now wait for long.
+    pub(crate) fn finish_input(&mut self) {
+        self.store.clear();
+        self.notebook.note(&self.quick_check.experience);
     }
 
     pub(crate) fn forget_input(&mut self) {

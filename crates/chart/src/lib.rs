@@ -7,6 +7,7 @@ mod generate;
 mod limits;
 mod mapping;
 mod markup;
+mod notebook;
 mod parse;
 mod paths;
 mod quick_check;
@@ -23,6 +24,7 @@ pub use generate::{
 };
 pub use limits::Limit;
 pub use markup::plain_text;
+pub use notebook::Notebook;
 pub use parse::{Example, ParseModels, ParseNote, Parsed, Parser, Reading, Rivals, Tagger, Token};
 pub use replay::Replayer;
 pub use set::Set;

@@ -7,6 +7,7 @@
 
 use locute_grammar::{Feature, Heap, Type, Types, View};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::paths::Paths;
@@ -33,11 +34,16 @@ impl Digest {
     #[inline]
     pub(crate) fn is_comparable(&self, other: &Self) -> bool {
         let extra = |a: &Self, b: &Self| a.0.iter().zip(b.0).fold(0, |any, (a, b)| any | a & !b);
-        extra(self, other) == 0 || extra(other, self) == 0
+        (extra(self, other) == 0) | (extra(other, self) == 0)
     }
 }
 
 impl Probe {
+    #[inline]
+    pub(crate) fn with_cover(&self, cover: Set) -> Self {
+        Self { cover, ..*self }
+    }
+
     pub(crate) fn digest(&self) -> Digest {
         let mut digest = Digest::default();
         // Lanes fill from their low bits, so each round is shifted to those that are mostly free.
@@ -48,12 +54,9 @@ impl Probe {
     }
 
     /// Whether the two cover nothing in common, and might unify.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn admits(&self, other: &Self) -> bool {
-        let clash = |a: &[u64], b: &[u64]| a.iter().zip(b).fold(0, |any, (a, b)| any | a & b);
-        // The first cache line, with the bits that were learned first, settles most pairs.
-        clash(&self.cover.0, &other.cover.0) | clash(&self.lanes[..4], &other.lanes[..4]) == 0
-            && clash(&self.lanes[4..], &other.lanes[4..]) == 0
+        are_disjoint(&self.cover.0, &other.cover.0) && are_disjoint(&self.lanes, &other.lanes)
     }
 
     /// False if the sign that offers this cannot subsume the one that offers `specific`.
@@ -62,24 +65,72 @@ impl Probe {
         self.lanes.iter().zip(&specific.lanes).fold(0, |any, (a, b)| any | a & !b) == 0
     }
 
-    /// Appends the positions of the `others` that this admits, with the widest vectors at hand.
-    pub(crate) fn select(&self, others: &[Self], positions: &mut Vec<u32>) {
-        #[inline(always)]
-        fn portable(probe: &Probe, others: &[Probe], positions: &mut Vec<u32>) {
-            positions.extend(
-                (0..).zip(others).filter(|(_, other)| probe.admits(other)).map(|(at, _)| at),
-            );
-        }
+    /// The first cache line, with the bits that were learned first, settles most pairs.
+    #[inline(always)]
+    fn head(&self) -> Lines<8> {
+        Lines(std::array::from_fn(|at| if at < 4 { self.cover.0[at] } else { self.lanes[at - 4] }))
+    }
+
+    #[inline(always)]
+    fn tail(&self) -> Lines<16> {
+        Lines(std::array::from_fn(|at| self.lanes[4 + at]))
+    }
+}
+
+#[repr(align(64))]
+struct Lines<const WORDS: usize>([u64; WORDS]);
+
+#[inline(always)]
+fn are_disjoint<const WORDS: usize>(a: &[u64; WORDS], b: &[u64; WORDS]) -> bool {
+    (0..WORDS).fold(0, |any, word| any | a[word] & b[word]) == 0
+}
+
+/// Probes side by side, for scanning, and whose they are.
+#[derive(Default)]
+pub(crate) struct Shelf {
+    heads: Vec<Lines<8>>,
+    tails: Vec<Lines<16>>,
+    owners: Vec<u32>,
+}
+
+impl Shelf {
+    pub(crate) fn push(&mut self, probe: Probe, owner: u32) {
+        self.heads.push(probe.head());
+        self.tails.push(probe.tail());
+        self.owners.push(owner);
+    }
+
+    /// Appends the owners of the probes that `probe` admits, with the widest vectors at hand.
+    pub(crate) fn select(&self, probe: &Probe, owners: &mut Vec<u32>) {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             #[target_feature(enable = "avx2")]
-            fn vectorized(probe: &Probe, others: &[Probe], positions: &mut Vec<u32>) {
-                portable(probe, others, positions);
+            fn vectorized(shelf: &Shelf, probe: &Probe, owners: &mut Vec<u32>) {
+                shelf.scan(probe, owners);
             }
             // SAFETY: the processor was just seen to have AVX2.
-            return unsafe { vectorized(self, others, positions) };
+            return unsafe { vectorized(self, probe, owners) };
         }
-        portable(self, others, positions);
+        self.scan(probe, owners);
+    }
+
+    /// A mask for each block of heads keeps branches out of the inner loop.
+    #[inline(always)]
+    fn scan(&self, probe: &Probe, owners: &mut Vec<u32>) {
+        let (head, tail) = (probe.head(), probe.tail());
+        for (block, heads) in self.heads.chunks(64).enumerate() {
+            let mut passed = 0u64;
+            for (at, other) in heads.iter().enumerate() {
+                passed |= u64::from(are_disjoint(&head.0, &other.0)) << at;
+            }
+            while passed != 0 {
+                let at = 64 * block + passed.trailing_zeros() as usize;
+                if are_disjoint(&tail.0, &self.tails[at].0) {
+                    owners.push(self.owners[at]);
+                }
+                passed &= passed - 1;
+            }
+        }
     }
 }
 
@@ -113,6 +164,16 @@ const STRING_CODES: [u8; 70] = {
 /// A bit that would have caught a failure: a path, and a witness or `None` for strings.
 type Candidate = (SmallVec<[Feature; MAX_PATH_LENGTH]>, Option<Type>);
 
+/// All that it takes to make a quick check again.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Experience {
+    /// The candidates that were adopted, in order.
+    bits: Vec<(Vec<Feature>, Option<Type>)>,
+    /// How many batches of failures were studied.
+    pub(crate) batches: usize,
+}
+
+#[derive(Default)]
 pub(crate) struct QuickCheck {
     /// With the lanes at each.
     paths: Paths<SmallVec<[u8; 8]>>,
@@ -120,24 +181,25 @@ pub(crate) struct QuickCheck {
     /// Grows whenever bits are added. An older probe is still sound, but says less.
     pub(crate) version: u32,
     samples: Vec<Vec<Candidate>>,
-    batches: usize,
+    pub(crate) experience: Experience,
     witnesses: FxHashMap<(Type, Type), Type>,
     supertypes: FxHashMap<Type, Vec<Type>>,
     failures: u64,
 }
 
 impl QuickCheck {
-    pub(crate) fn new() -> Self {
-        Self {
-            paths: Paths::default(),
-            batches: 0,
-            lanes: Vec::new(),
-            version: 0,
-            samples: Vec::new(),
-            witnesses: FxHashMap::default(),
-            supertypes: FxHashMap::default(),
-            failures: 0,
+    /// Any bit is sound, so an experience with other types costs only speed.
+    pub(crate) fn with_experience(types: &Types, experience: &Experience) -> Self {
+        let mut check = Self::default();
+        check.experience.batches = experience.batches;
+        for (path, witness) in &experience.bits {
+            if path.iter().all(|&feature| types.has_feature(feature))
+                && witness.is_none_or(|witness| !types.is_string(witness))
+            {
+                check.add_bit(types, &(SmallVec::from_slice(path), *witness));
+            }
         }
+        check
     }
 
     pub(crate) fn probe(&mut self, types: &Types, sign: View, cover: Set, role: Role) -> Probe {
@@ -155,7 +217,7 @@ impl QuickCheck {
     /// Whether to study the failure that just happened. Fewer are studied as more is known.
     pub(crate) fn is_curious(&mut self) -> bool {
         self.failures += 1;
-        self.failures.is_multiple_of(1 + (self.batches as u64).pow(2) / 512)
+        self.failures.is_multiple_of(1 + (self.experience.batches as u64).pow(2) / 512)
     }
 
     /// Studies a failure that the probes did not predict.
@@ -164,7 +226,7 @@ impl QuickCheck {
         self.find_clashes(types, wanted, offered, &mut SmallVec::new(), &mut candidates);
         self.samples.push(candidates);
         // Small batches at first, since the first bits save the most.
-        if self.samples.len() >= 16 + self.batches.min(45).pow(2) / 2 {
+        if self.samples.len() >= 16 + self.experience.batches.min(45).pow(2) / 2 {
             self.adopt_best(types);
         }
     }
@@ -200,7 +262,10 @@ impl QuickCheck {
         let [want, offer] =
             [want, offer].map(|ty| if types.is_string(ty) { types.string_type() } else { ty });
         *self.witnesses.entry((want, offer)).or_insert_with(|| {
-            let above = || Vec::from_iter(types.iter().filter(|&ty| types.subsumes(ty, offer)));
+            let above = || {
+                let earlier = types.iter().take(offer.index());
+                Vec::from_iter(earlier.filter(|&ty| types.subsumes(ty, offer)))
+            };
             let mut supertypes = self.supertypes.entry(offer).or_insert_with(above).iter().copied();
             supertypes.find(|&ty| types.glb(ty, want).is_none()).unwrap_or(offer)
         })
@@ -223,13 +288,20 @@ impl QuickCheck {
             let best =
                 support.into_iter().filter(|&(_, count)| count >= least_support).max_by_key(merit);
             let Some(best) = best.map(|(candidate, _)| candidate.clone()) else { break };
-            self.version += u32::from(self.adopt(types, &best));
+            self.add_bit(types, &best);
             samples.retain(|sample| !sample.contains(&best));
         }
-        self.batches += 1;
+        self.experience.batches += 1;
     }
 
-    /// Adds a bit, if it is new and there is room.
+    fn add_bit(&mut self, types: &Types, candidate: &Candidate) {
+        if self.adopt(types, candidate) {
+            self.version += 1;
+            self.experience.bits.push((candidate.0.to_vec(), candidate.1));
+        }
+    }
+
+    /// Finds a lane for a bit, if it is new and there is room.
     fn adopt(&mut self, types: &Types, (path, witness): &Candidate) -> bool {
         for &lane in self.paths.find(path).1.into_iter().flatten() {
             match (&mut self.lanes[usize::from(lane)], witness) {

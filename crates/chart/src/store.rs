@@ -24,13 +24,13 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    /// What one hard input made beyond this goes back to the system.
-    const RETAINED_CELLS: usize = 16 << 20;
+    /// Enough for a usual input. A server has many threads, and each gets a hard one some time.
+    const RETAINED_CELLS: usize = 1 << 20;
 
     pub(crate) fn clear(&mut self) {
         self.cells.clear();
         self.cells.shrink_to(Self::RETAINED_CELLS);
-        self.ends.clear();
+        self.ends = Vec::new();
         self.by_hash = FxHashMap::default();
     }
 
@@ -75,33 +75,16 @@ impl Store {
         heap.extract_into(root, restrictor, &mut self.cells)
     }
 
-    /// Makes a copy of a kept structure the draft.
-    pub(crate) fn redraft(&mut self, sign: Sign) {
-        let (end, length) = (self.ends[sign.0 as usize], self[sign].len());
-        self.cells.truncate(self.draft_start());
-        self.cells.extend_from_within(end - length..end);
-    }
-
     pub(crate) fn drafted(&self) -> &[Cell] {
         &self.cells[self.draft_start()..]
     }
 
-    /// The kept structure that equals the draft.
-    pub(crate) fn find_draft(&self) -> Option<Sign> {
-        self.find(self.draft_hash())
-    }
-
-    fn draft_hash(&self) -> u64 {
-        xxh3_64(bytemuck::cast_slice(self.drafted()))
-    }
-
-    fn find(&self, hash: u64) -> Option<Sign> {
-        self.by_hash.get(&hash).copied().filter(|&known| self[known] == *self.drafted())
-    }
-
+    /// Keeps the draft, unless an equal structure is kept already.
     pub(crate) fn keep_draft(&mut self) -> Sign {
-        let hash = self.draft_hash();
-        if let Some(known) = self.find(hash) {
+        let hash = xxh3_64(bytemuck::cast_slice(self.drafted()));
+        if let Some(&known) = self.by_hash.get(&hash)
+            && self[known] == *self.drafted()
+        {
             return known;
         }
         let sign = Sign(self.ends.len() as u32);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use locute_chart::{
-    Generator, Label, LocalScorer, Models, ParseModels, Parser, Reading, Replayer, Search, Token,
-    Tree,
+    Generator, Label, LocalScorer, Models, Notebook, ParseModels, Parser, Reading, Replayer,
+    Search, Token, Tree,
 };
 use locute_grammar::{Cell, EntryId, Grammar, Heap, Restrictor, Subsumption};
 use locute_mrs::{Mrs, Strictness, subsumes};
@@ -203,6 +203,29 @@ fn spans_order_variable_names_and_earlier_inputs_change_nothing() {
             assert_eq!(outputs[0], outputs[1], "{}", item.input);
         }
     }
+}
+
+#[test]
+fn a_notebook_spares_a_later_run_failures_and_changes_no_result() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("notebook");
+    let run = || {
+        let notebook = Arc::new(Notebook::in_file(file.clone()));
+        let mut parser = Parser::with_notebook(&GRAMMAR, notebook).unwrap();
+        let (mut meanings, mut failures) = (Vec::new(), 0);
+        for item in gold(30) {
+            let tokens = Token::split(&GRAMMAR, &item.input).unwrap();
+            let parsed = parser.parse(&tokens, &everything(), ParseModels::default());
+            meanings.extend(parsed.readings.iter().map(|reading| reading.mrs.to_string()));
+            failures += parsed.counts.failures;
+        }
+        (meanings, failures)
+    };
+    let (first, second) = (run(), run());
+    assert!(!first.0.is_empty() && first.0 == second.0);
+    assert!(second.1 < first.1, "{} failures, then {}", first.1, second.1);
+    std::fs::write(&file, "damaged").unwrap();
+    assert_eq!(run(), first);
 }
 
 fn readings(parser: &mut Parser, sentence: &str) -> Vec<Reading> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use locute_chart::{Generated, Indifferent, Models, Realization, Search};
+use locute_chart::{Generated, Indifferent, Models, Notebook, Realization, Search};
 use locute_grammar::Grammar;
 use locute_mrs::Mrs;
 
@@ -16,6 +16,7 @@ pub struct Generator {
     grammar: Arc<Grammar>,
     ranker: Option<Arc<RealizationRanker>>,
     neural: Option<NeuralModel>,
+    notebook: Arc<Notebook>,
 }
 
 impl Generator {
@@ -38,7 +39,8 @@ impl Generator {
         let neural = neural.map(|neural| neural.beside(model.as_ref()));
         let ranker =
             model.map(|model| RealizationRanker::new(grammar.clone(), model)).transpose()?;
-        Ok(Self { grammar, ranker: ranker.map(Arc::new), neural })
+        let notebook = crate::grammars::notebook(&grammar, "generation");
+        Ok(Self { grammar, ranker: ranker.map(Arc::new), neural, notebook })
     }
 
     /// A generator that ranks with the model that Locute ships for this grammar, or else with the
@@ -91,7 +93,7 @@ impl Generator {
     pub fn session(&self) -> Session<'_> {
         Session {
             generator: self,
-            chart: locute_chart::Generator::new(&self.grammar)
+            chart: locute_chart::Generator::with_notebook(&self.grammar, self.notebook.clone())
                 .expect("its rules were checked when it was compiled"),
         }
     }

@@ -1,7 +1,9 @@
 //! Finds a grammar: the built-in one, an image, or sources whose image is cached.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use locute_chart::Notebook;
 use locute_files::Stored;
 use locute_grammar::{Grammar, IMAGE};
 
@@ -51,6 +53,15 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
     std::env::var_os("LOCUTE_CACHE")
         .map(PathBuf::from)
         .or_else(|| Some(dirs::cache_dir()?.join("locute")))
+}
+
+/// Where the sessions of a grammar's generator or parser pool what they learn; `task` says which.
+/// For a grammar that is large enough to start slowly, this lasts from run to run.
+pub(crate) fn notebook(grammar: &Grammar, task: &str) -> Arc<Notebook> {
+    const MANY_TYPES: usize = 4000;
+    let folder = cache_folder().filter(|_| grammar.types().count() > MANY_TYPES);
+    let file = folder.map(|folder| folder.join(format!("{:016x}.{task}", grammar.fingerprint())));
+    Arc::new(file.map(Notebook::in_file).unwrap_or_default())
 }
 
 fn cache_entry(config: &Path) -> Option<PathBuf> {

@@ -59,7 +59,8 @@ impl<S: Space> Chart<'_, '_, S> {
         engine.heap.clear();
         let root = engine.heap.mount(&engine.store[sign]);
         if let Some(ty) = self.draft_edge(root) {
-            self.add_drafted_edge(Origin::Word(word), cover, ty);
+            let packed = self.engine.store.keep_draft();
+            self.add_edge(Origin::Word(word), cover, packed, ty);
         }
     }
 }

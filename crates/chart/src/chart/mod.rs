@@ -6,6 +6,7 @@
 mod combine;
 mod finished;
 mod pack;
+mod recall;
 mod wholes;
 mod words;
 
@@ -18,13 +19,14 @@ use locute_mrs::Name;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use self::pack::Brief;
+use self::pack::{Brief, Guest, Peers};
+use self::recall::{Recall, Stem};
 pub(crate) use self::wholes::Daughters;
 use self::wholes::Wholes;
 pub(crate) use self::words::MAX_REPEATS;
 use crate::engine::{Engine, RuleUse};
 use crate::limits::Budget;
-use crate::quick_check::Probe;
+use crate::quick_check::{Probe, Shelf};
 use crate::set::Set;
 use crate::store::Sign;
 
@@ -34,7 +36,8 @@ pub(crate) type Shelves = SmallVec<[usize; 2]>;
 
 /// What generation and parsing see differently: which edges can meet, and which are of use.
 pub(crate) trait Space {
-    /// Whether words come with their lexical rules applied, and relations are to keep their order.
+    /// Whether words come with their lexical rules applied, relations are to keep their order, and
+    /// signs recur with other covers.
     const IS_TEXT: bool = false;
 
     /// Whether a rule may be used for a cover while daughters are missing on the left and the right.
@@ -46,7 +49,8 @@ pub(crate) trait Space {
     fn shelves_of(&self, cover: Set, sign: View) -> Shelves;
 
     /// Where to file an unfinished edge whose next daughter lies to its right or its left.
-    fn shelves_for(&self, cover: Set, daughter: View, is_rightward: bool) -> Shelves;
+    /// What that daughter is like may not be at hand.
+    fn shelves_for(&self, cover: Set, daughter: Option<View>, is_rightward: bool) -> Shelves;
 
     /// Whether an edge can be part of a complete result.
     fn admits(&mut self, cover: Set, sign: &[Cell]) -> bool;
@@ -134,7 +138,7 @@ pub(crate) struct Edge {
     pub(crate) origins: SmallVec<[Origin; 1]>,
     /// The type that its first sign had before it was generalized.
     pub(crate) ty: Type,
-    probe: Probe,
+    class: u16,
     state: EdgeState,
 }
 
@@ -150,28 +154,8 @@ enum EdgeState {
 struct Active {
     rule: u32,
     found: SmallVec<[EdgeId; 2]>,
+    stem: Stem,
     cover: Set,
-}
-
-/// Probes side by side, for scanning, and whose they are.
-#[derive(Default)]
-struct Shelf {
-    probes: Vec<Probe>,
-    owners: Vec<u32>,
-}
-
-impl Shelf {
-    fn push(&mut self, probe: Probe, owner: u32) {
-        self.probes.push(probe);
-        self.owners.push(owner);
-    }
-
-    /// Appends the owners of the probes that `probe` admits.
-    fn select(&self, probe: &Probe, owners: &mut Vec<u32>) {
-        let start = owners.len();
-        probe.select(&self.probes, owners);
-        owners[start..].iter_mut().for_each(|position| *position = self.owners[*position as usize]);
-    }
 }
 
 /// What a search did, counted in steps that are the same on every machine.
@@ -205,10 +189,16 @@ pub(crate) struct Chart<'e, 'g, S> {
     pub(crate) counts: Counts,
     /// The rules that were stopped from feeding themselves.
     pub(crate) cycles: Vec<u32>,
-    /// One for each edge.
-    briefs: Vec<Brief>,
     actives: Vec<Active>,
-    by_cover: FxHashMap<Set, Vec<EdgeId>>,
+    peers: Vec<Peers>,
+    /// Each cover's position in `peers`.
+    places: FxHashMap<Set, u32>,
+    /// The edge that last took each.
+    hosts: FxHashMap<Guest, EdgeId>,
+    offers: Vec<Probe>,
+    /// For each sign: the version of the quick check that made its probe, and its position in `offers`.
+    offer_positions: Vec<Option<(u32, u32)>>,
+    recall: Recall,
     finished_shelves: Vec<Shelf>,
     active_shelves: Vec<Shelf>,
     /// What the key daughters of the syntactic rules want, and those of the lexical rules.
@@ -232,14 +222,18 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
         Self {
             engine,
             space,
+            recall: Recall::new(rules.len()),
             rules,
             words: Vec::new(),
             edges: Vec::new(),
             counts: Counts::default(),
             cycles: Vec::new(),
-            briefs: Vec::new(),
             actives: Vec::new(),
-            by_cover: FxHashMap::default(),
+            peers: Vec::new(),
+            places: FxHashMap::default(),
+            hosts: FxHashMap::default(),
+            offers: Vec::new(),
+            offer_positions: Vec::new(),
             finished_shelves: Vec::new(),
             active_shelves: Vec::new(),
             rule_shelves: Default::default(),
@@ -272,7 +266,7 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
     fn is_hopeless(&mut self, step: Step) -> bool {
         let Step::Start { rule, edge } = step else { return false };
         let wanted = self.engine.key_probe(&self.rules[rule as usize]);
-        !wanted.admits(self.current_probe(edge))
+        !wanted.admits(&self.current_probe(edge))
     }
 
     fn take(&mut self, step: Step) {
@@ -317,7 +311,7 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
         self.rules.extend(rules);
         self.rule_shelves_version = None;
         for edge in 0..self.edges.len() as EdgeId {
-            let probe = *self.current_probe(edge);
+            let probe = self.current_probe(edge);
             for rule in self.rules_for(&probe, false).into_iter().filter(|&rule| rule >= first) {
                 self.propose(Step::Start { rule, edge });
             }
@@ -331,14 +325,17 @@ impl<'e, 'g, S: Space> Chart<'e, 'g, S> {
 
     /// The edges that cover exactly this.
     pub(crate) fn covering(&self, cover: Set) -> &[EdgeId] {
-        self.by_cover.get(&cover).map_or(&[], Vec::as_slice)
+        self.places.get(&cover).map_or(&[], |&place| &self.peers[place as usize].edges)
     }
 
     /// About how much memory the search has taken.
     pub(crate) fn bytes(&self) -> usize {
-        // Each edge is on two shelves, and vectors grow by doubling.
-        let per_edge = size_of::<Edge>() + size_of::<Brief>() + 3 * size_of::<Probe>();
+        // Each edge is on two shelves, and an unfinished one on one or two.
+        let per_edge = size_of::<Edge>() + size_of::<Brief>() + 2 * size_of::<Probe>();
         self.engine.store.bytes()
+            + self.recall.bytes()
+            + size_of_val(&self.offers[..])
+            + size_of::<(Guest, EdgeId)>() * self.hosts.capacity()
             + per_edge * (self.edges.len() + self.actives.len())
             + size_of::<Origin>() * self.counts.copies
             + size_of::<(u32, Step)>() * self.agenda.capacity()

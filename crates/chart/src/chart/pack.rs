@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::words::MAX_REPEATS;
 use super::{Chart, Edge, EdgeId, EdgeState, Origin, Space, Step};
+use crate::engine::Engine;
 use crate::quick_check::{Digest, Probe, Role};
 use crate::set::Set;
 use crate::store::Sign;
@@ -13,15 +14,24 @@ use crate::store::Sign;
 /// first, which are the likeliest. A search that is failing makes thousands, at a quadratic cost.
 const GUIDED_PEERS: usize = 48;
 
-/// What packing first asks of an edge. A long input has thousands with one cover, and to look at
-/// each one's sign and probe would miss the cache.
+/// The edges with one cover, oldest first.
+#[derive(Default)]
+pub(super) struct Peers {
+    pub(super) edges: Vec<EdgeId>,
+    /// Side by side, since a long input has thousands to scan.
+    briefs: Vec<Brief>,
+}
+
+/// What packing first asks of an edge.
 pub(super) struct Brief {
-    sign: Sign,
     class: u16,
     digest: Digest,
-    /// That of the quick check which made the probe.
+    /// That of the quick check which made the digest.
     version: u32,
 }
+
+/// A cover's position in the chart's peers, a sign, and the class of its type.
+pub(super) type Guest = (u32, Sign, u16);
 
 impl<S: Space> Chart<'_, '_, S> {
     /// Drafts the restricted form of a sign in the store, and gives the sign's own type.
@@ -35,89 +45,93 @@ impl<S: Space> Chart<'_, '_, S> {
         engine.store.draft(&mut engine.heap, sign, &engine.packed).then_some(ty)
     }
 
-    pub(super) fn add_drafted_edge(&mut self, origin: Origin, cover: Set, ty: Type) {
-        if !self.space.admits(cover, self.engine.store.drafted()) {
-            return;
-        }
+    /// Adds a derivation whose restricted sign the space admits.
+    pub(super) fn add_edge(&mut self, origin: Origin, cover: Set, sign: Sign, ty: Type) {
         let class = self.engine.classes.of(&mut self.engine.heap, ty);
-        let equal = (self.engine.store.find_draft())
-            .map(|sign| self.peers(cover, class, usize::MAX, |peer| peer.sign == sign))
-            .unwrap_or_default();
         if let Origin::Rule(rule, _) = origin
-            && self.feeds_itself(&origin, cover, &equal)
+            && self.feeds_itself(&origin, cover, sign, class)
         {
             return self.note_cycle(rule);
         }
+        let place = *self.places.entry(cover).or_insert_with(|| {
+            self.peers.push(Peers::default());
+            self.peers.len() as u32 - 1
+        });
         // A forest must have no cycles, so an edge is no host for what is built on it.
-        if let Some(&host) = equal.iter().find(|&&host| !self.is_built_on(&origin, host)) {
+        let guest = (place, sign, class);
+        if let Some(&host) = self.hosts.get(&guest)
+            && self.edges[host as usize].state != EdgeState::Replaced
+            && !self.is_built_on(&origin, host)
+        {
             return self.pack(origin, host);
         }
 
-        let engine = &mut *self.engine;
-        let types = engine.grammar.types();
-        let probe = engine.quick_check.probe(
-            types,
-            View::new(types, engine.store.drafted()),
-            cover,
-            Role::Offer,
-        );
+        let probe = *self.offer_of(sign);
+        let brief =
+            Brief { class, digest: probe.digest(), version: self.engine.quick_check.version };
         let mut replaced: SmallVec<[EdgeId; 4]> = SmallVec::new();
-        let (digest, version) = (probe.digest(), engine.quick_check.version);
-        let is_close = |peer: &Brief| peer.version != version || peer.digest.is_comparable(&digest);
-        let is_capped = !S::IS_TEXT && self.space.guide().is_some();
-        let most = if is_capped { GUIDED_PEERS } else { usize::MAX };
-        for peer in self.peers(cover, class, most, is_close) {
-            let theirs = self.current_probe(peer);
+        for peer in self.close_peers(place, &brief) {
+            let Edge { sign: old, state, .. } = self.edges[peer as usize];
+            let theirs = self.offer_of(old);
             let (may_be_host, may_be_guest) =
                 (theirs.may_subsume(&probe), probe.may_subsume(theirs));
-            let (engine, edge) = (&mut *self.engine, &self.edges[peer as usize]);
-            let (old, new) = (&engine.store[edge.sign], engine.store.drafted());
-            if may_be_host && engine.subsumption.holds(types, old, new) {
+            if may_be_host && self.subsumes(old, sign) {
                 if !self.is_built_on(&origin, peer) {
+                    self.hosts.insert(guest, peer);
                     return self.pack(origin, peer);
                 }
-            } else if may_be_guest
-                && edge.state == EdgeState::Waiting
-                && engine.subsumption.holds(types, new, old)
-            {
+            } else if may_be_guest && state == EdgeState::Waiting && self.subsumes(sign, old) {
                 replaced.push(peer);
             }
         }
 
         let id = self.edges.len() as EdgeId;
         if let Some(guide) = self.space.guide() {
-            guide.add_origin(&origin, Some(View::new(types, self.engine.store.drafted())));
+            let view = View::new(self.engine.grammar.types(), &self.engine.store[sign]);
+            guide.add_origin(&origin, Some(view));
         }
-        let mut origins = smallvec![origin];
+        let (mut origins, peers) = (smallvec![origin], &mut self.peers[place as usize]);
         for &old in &replaced {
             self.edges[old as usize].state = EdgeState::Replaced;
             origins.append(&mut self.edges[old as usize].origins);
+            let position = peers.edges.partition_point(|&peer| peer < old);
+            peers.edges.remove(position);
+            peers.briefs.remove(position);
         }
-        let peers = self.by_cover.entry(cover).or_default();
-        if !replaced.is_empty() {
-            peers.retain(|peer| !replaced.contains(peer));
-        }
-        peers.push(id);
-        let sign = self.engine.store.keep_draft();
-        self.briefs.push(Brief { sign, class, digest, version });
-        self.edges.push(Edge { cover, sign, origins, ty, probe, state: EdgeState::Waiting });
+        peers.edges.push(id);
+        peers.briefs.push(brief);
+        self.hosts.insert(guest, id);
+        self.edges.push(Edge { cover, sign, origins, ty, class, state: EdgeState::Waiting });
         self.counts.edges = self.counts.edges + 1 - replaced.len();
         self.follow_up(Step::Offer(id), cover);
     }
 
-    /// Of the first `most` edges with a cover, those of a class that pass a test.
-    fn peers(
-        &self,
-        cover: Set,
-        class: u16,
-        most: usize,
-        test: impl Fn(&Brief) -> bool,
-    ) -> SmallVec<[EdgeId; 8]> {
-        let passes = |&peer: &EdgeId| {
-            let brief = &self.briefs[peer as usize];
-            brief.class == class && test(brief)
-        };
-        self.covering(cover).iter().take(most).copied().filter(passes).collect()
+    /// The edges in a place that might subsume a new one, or be subsumed by it.
+    fn close_peers(&mut self, place: u32, new: &Brief) -> SmallVec<[EdgeId; 32]> {
+        let is_capped = !S::IS_TEXT && self.space.guide().is_some();
+        let most = if is_capped { GUIDED_PEERS } else { usize::MAX };
+        let mut peers = std::mem::take(&mut self.peers[place as usize]);
+        let mut close = SmallVec::new();
+        for (&peer, brief) in peers.edges.iter().zip(&mut peers.briefs).take(most) {
+            if (brief.version != new.version) & (brief.class == new.class) {
+                let digest = self.offer_of(self.edges[peer as usize].sign).digest();
+                *brief = Brief { digest, ..*new };
+            }
+            if (brief.class == new.class) & brief.digest.is_comparable(&new.digest) {
+                close.push(peer);
+            }
+        }
+        self.peers[place as usize] = peers;
+        close
+    }
+
+    fn subsumes(&mut self, general: Sign, specific: Sign) -> bool {
+        let Engine { grammar, store, subsumption, .. } = &mut *self.engine;
+        let mut holds = || subsumption.holds(grammar.types(), &store[general], &store[specific]);
+        match S::IS_TEXT {
+            true => *self.recall.subsumptions.entry((general, specific)).or_insert_with(holds),
+            false => holds(),
+        }
     }
 
     fn pack(&mut self, origin: Origin, host: EdgeId) {
@@ -125,23 +139,29 @@ impl<S: Space> Chart<'_, '_, S> {
         self.edges[host as usize].origins.push(origin);
     }
 
-    /// An edge's probe, with all that the quick check has learned; packing must not depend on that.
-    pub(super) fn current_probe(&mut self, id: EdgeId) -> &Probe {
-        let (engine, edge) = (&mut *self.engine, &mut self.edges[id as usize]);
-        let brief = &mut self.briefs[id as usize];
-        if std::mem::replace(&mut brief.version, engine.quick_check.version)
-            != engine.quick_check.version
-        {
+    /// What an edge covers and offers.
+    pub(super) fn current_probe(&mut self, id: EdgeId) -> Probe {
+        let Edge { sign, cover, .. } = self.edges[id as usize];
+        self.offer_of(sign).with_cover(cover)
+    }
+
+    /// A sign's probe, with all that the quick check has learned; packing must not depend on that.
+    fn offer_of(&mut self, sign: Sign) -> &Probe {
+        let (engine, number) = (&mut *self.engine, sign.number() as usize);
+        let version = engine.quick_check.version;
+        self.offer_positions.resize(self.offer_positions.len().max(number + 1), None);
+        let known = &mut self.offer_positions[number];
+        let position = known.map_or(self.offers.len(), |known| known.1 as usize);
+        if known.replace((version, position as u32)).is_none_or(|known| known.0 != version) {
             let types = engine.grammar.types();
-            edge.probe = engine.quick_check.probe(
-                types,
-                View::new(types, &engine.store[edge.sign]),
-                edge.cover,
-                Role::Offer,
-            );
-            brief.digest = edge.probe.digest();
+            let view = View::new(types, &engine.store[sign]);
+            let probe = engine.quick_check.probe(types, view, Set::default(), Role::Offer);
+            match self.offers.get_mut(position) {
+                Some(stale) => *stale = probe,
+                None => self.offers.push(probe),
+            }
         }
-        &edge.probe
+        &self.offers[position]
     }
 
     /// The daughters that cover all that their mother does.
@@ -181,8 +201,8 @@ impl<S: Space> Chart<'_, '_, S> {
         next < below.len()
     }
 
-    /// Whether steps that cover nothing new have led back to an `equal` edge, or keep repeating.
-    fn feeds_itself(&self, origin: &Origin, cover: Set, equal: &[EdgeId]) -> bool {
+    /// Whether steps that cover nothing new have led back to an equal edge, or keep repeating.
+    fn feeds_itself(&self, origin: &Origin, cover: Set, sign: Sign, class: u16) -> bool {
         // A step is a rule with the empty words that it adds to the rest.
         let step = |origin: &Origin| {
             let Origin::Rule(rule, daughters) = origin else { return None };
@@ -197,7 +217,8 @@ impl<S: Space> Chart<'_, '_, S> {
                 step(&self.edges[rest as usize].origins[0])
             })
         };
-        chain().any(|(_, rest)| equal.contains(&rest))
+        let is_equal = |edge: &Edge| edge.sign == sign && edge.class == class;
+        chain().any(|(_, rest)| is_equal(&self.edges[rest as usize]))
             || chain().filter(|&(step, _)| step == latest).count() > MAX_REPEATS
     }
 }

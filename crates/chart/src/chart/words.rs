@@ -71,9 +71,9 @@ impl<S: Space> Chart<'_, '_, S> {
             return self.note_cycle(rule);
         }
         self.words[word as usize].packed = Some(packed);
-        let engine = &mut *self.engine;
-        engine.store.redraft(packed);
-        self.add_drafted_edge(Origin::Word(word), cover, ty);
+        if self.space.admits(cover, &self.engine.store[packed]) {
+            self.add_edge(Origin::Word(word), cover, packed, ty);
+        }
 
         self.propose_lexical_rules(word, 0);
     }

@@ -24,6 +24,7 @@ mod space;
 mod strategy;
 mod surface;
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use locute_grammar::{Grammar, PredicateMemo};
@@ -44,6 +45,7 @@ pub use self::request::Search;
 use self::reserve::add_reserve;
 use self::space::SemanticSpace;
 use self::surface::Finishing;
+use crate::Notebook;
 use crate::chart::Chart;
 use crate::engine::Engine;
 use crate::limits::Budget;
@@ -100,7 +102,16 @@ impl Attempt<'_> {
 impl<'g> Generator<'g> {
     /// Fails if the grammar's post-generation mapping rules cannot be read.
     pub fn new(grammar: &'g Grammar) -> Result<Self, String> {
-        let mut engine = Engine::new(grammar, "generation-packing-restrictor");
+        Self::with_notebook(grammar, Arc::default())
+    }
+
+    /// As [`new`](Self::new), starting from what others have learned, and adding to that.
+    pub fn with_notebook(grammar: &'g Grammar, notebook: Arc<Notebook>) -> Result<Self, String> {
+        let mut engine = Engine::new(
+            grammar,
+            &grammar.feature_setting("generation-packing-restrictor"),
+            notebook,
+        );
         let (index, finishing) = (Index::new(&mut engine), Finishing::new(&engine)?);
         Ok(Self {
             engine,
@@ -268,6 +279,8 @@ impl<'g> Generator<'g> {
         }
         harvester.conclude(&mut chart, found, limit, is_covered, &mut generated);
         generated.counts = chart.counts;
+        drop(chart);
+        self.engine.finish_input();
         (generated, lesson)
     }
 }

@@ -90,10 +90,12 @@ impl Space for SemanticSpace<'_> {
         Shelves::from_buf([ALL, self.index.of(sign).map_or(UNKNOWN, |index| UNKNOWN + 1 + index)])
     }
 
-    fn shelves_for(&self, _: Set, daughter: View, _: bool) -> Shelves {
-        self.index.of(daughter).map_or(Shelves::from_slice(&[ALL]), |index| {
-            Shelves::from_buf([UNKNOWN, UNKNOWN + 1 + index])
-        })
+    fn shelves_for(&self, _: Set, daughter: Option<View>, _: bool) -> Shelves {
+        daughter
+            .and_then(|daughter| self.index.of(daughter))
+            .map_or(Shelves::from_slice(&[ALL]), |index| {
+                Shelves::from_buf([UNKNOWN, UNKNOWN + 1 + index])
+            })
     }
 
     fn admits(&mut self, cover: Set, sign: &[Cell]) -> bool {

@@ -19,6 +19,7 @@ mod tagger;
 mod token;
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
 use locute_grammar::{Feature, Grammar, PredicateMemo};
@@ -44,10 +45,15 @@ use crate::limits::Budget;
 use crate::set::Set;
 use crate::tree::Label;
 use crate::unpack::{Indifferent, LocalScorer};
-use crate::{Limit, Search};
+use crate::{Limit, Notebook, Search};
 
 /// How many readings a pruned search gives in place of an exhaustive one that reached a limit.
 const RESCUED_RESULTS: usize = 100;
+/// What the chart leaves open besides the grammar's own restrictor; unpacking still checks it. Without
+/// character positions signs recur all over a chart, and without the operands of the Grammar Matrix's
+/// computations, which only repeat the daughters, they are smaller.
+const ALSO_LEFT_OPEN: [&str; 10] =
+    ["FROM", "TO", "CFROM", "CTO", "+FROM", "+TO", "+ID", "APPEND", "AND", "OR"];
 
 /// The models that lead a parser.
 #[derive(Clone, Copy)]
@@ -94,7 +100,14 @@ struct Attempt {
 impl<'g> Parser<'g> {
     /// Fails if the grammar's rules for tokens and words cannot be read.
     pub fn new(grammar: &'g Grammar) -> Result<Self, String> {
-        let mut engine = Engine::new(grammar, "parsing-packing-restrictor");
+        Self::with_notebook(grammar, Arc::default())
+    }
+
+    /// As [`new`](Self::new), starting from what others have learned, and adding to that.
+    pub fn with_notebook(grammar: &'g Grammar, notebook: Arc<Notebook>) -> Result<Self, String> {
+        let mut left_open = grammar.feature_setting("parsing-packing-restrictor");
+        left_open.extend(ALSO_LEFT_OPEN.iter().filter_map(|name| grammar.types().feature(name)));
+        let mut engine = Engine::new(grammar, &left_open, notebook);
         let (mapping, listed) =
             (TokenMapping::of(grammar)?, grammar.setting("spanning-only-rules"));
         let is_listed = |name: &str| listed.iter().any(|own| own.eq_ignore_ascii_case(name));
@@ -150,6 +163,7 @@ impl<'g> Parser<'g> {
         if let Err(why) = self.search(&mut parsed, search, models, how) {
             parsed.notes.push(ParseNote::Invalid(why));
         }
+        self.engine.finish_input();
         parsed
     }
 

@@ -36,7 +36,7 @@ impl Space for TextSpace<'_> {
         Shelves::from_buf([starting_at(hull.start), ending_at(hull.end)])
     }
 
-    fn shelves_for(&self, cover: Set, _: View, is_rightward: bool) -> Shelves {
+    fn shelves_for(&self, cover: Set, _: Option<View>, is_rightward: bool) -> Shelves {
         let hull = cover.hull();
         Shelves::from_slice(&[if is_rightward {
             starting_at(hull.end)

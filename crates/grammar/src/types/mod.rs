@@ -121,6 +121,11 @@ impl Types {
         self.feature_names.find(name).map(|number| Feature(number as u16))
     }
 
+    /// Whether a feature, which may come from elsewhere, has a number that is in use here.
+    pub fn has_feature(&self, feature: Feature) -> bool {
+        usize::from(feature.0) < self.introducers.len()
+    }
+
     /// The name of a feature.
     pub fn feature_name(&self, feature: Feature) -> &str {
         self.feature_names.text(feature.0.into())

@@ -16,7 +16,7 @@ mod treebank;
 use std::path::Path;
 use std::sync::Arc;
 
-use locute_chart::{ParseModels, Replayer, Search, Tagger};
+use locute_chart::{Notebook, ParseModels, Replayer, Search, Tagger};
 pub use locute_chart::{ParseNote, Parsed, Reading, Token};
 use locute_files::{Table, embedded};
 use locute_grammar::Grammar;
@@ -46,6 +46,7 @@ pub struct Parser {
     tagger: Option<Arc<Tagger>>,
     /// Whether the tagger was trained for this grammar.
     prunes: bool,
+    notebook: Arc<Notebook>,
 }
 
 impl Parser {
@@ -60,7 +61,14 @@ impl Parser {
             tagger = ranker::tagger_of(&shipped(source)?)?;
         }
         let ranker = model.map(|model| ParseRanker::new(grammar.clone(), model)).transpose()?;
-        Ok(Self { grammar, ranker: ranker.map(Arc::new), tagger: tagger.map(Arc::new), prunes })
+        let notebook = crate::grammars::notebook(&grammar, "parsing");
+        Ok(Self {
+            grammar,
+            ranker: ranker.map(Arc::new),
+            tagger: tagger.map(Arc::new),
+            prunes,
+            notebook,
+        })
     }
 
     /// A parser with the model that Locute ships for this grammar, or else with the one that the
@@ -105,12 +113,14 @@ impl Parser {
 
     /// One thread's working state. Keep it for many inputs: it gets faster as it goes.
     pub fn session(&self) -> ParseSession<'_> {
-        ParseSession { parser: self, chart: chart_parser(&self.grammar), replayer: None }
+        let chart = chart_parser(&self.grammar, self.notebook.clone());
+        ParseSession { parser: self, chart, replayer: None }
     }
 }
 
-fn chart_parser(grammar: &Grammar) -> locute_chart::Parser<'_> {
-    locute_chart::Parser::new(grammar).expect("its rules were checked when it was compiled")
+fn chart_parser(grammar: &Grammar, notebook: Arc<Notebook>) -> locute_chart::Parser<'_> {
+    locute_chart::Parser::with_notebook(grammar, notebook)
+        .expect("its rules were checked when it was compiled")
 }
 
 /// One thread's use of a [`Parser`].

@@ -115,7 +115,7 @@ impl ParseTreebank {
         }
         std::fs::create_dir_all(&self.folder).map_err(locute_files::Error::at(&self.folder))?;
         let examples: Vec<&Example> = sentences.iter().map(|sentence| &sentence.example).collect();
-        let rivals = Rivals::new(&mut chart_parser(grammar), &examples);
+        let rivals = Rivals::new(&mut chart_parser(grammar, Default::default()), &examples);
         let train = |examples: &[&Example]| {
             let too_few = || Error::Unusable("too few gold items fit the grammar".to_owned());
             Tagger::train(grammar, examples, &rivals).ok_or_else(too_few)
@@ -157,7 +157,7 @@ impl ParseTreebank {
                 }
                 Ok::<(), Error>(())
             };
-            let worker = || (chart_parser(grammar), ItemBuilder::default());
+            let worker = || (chart_parser(grammar, Default::default()), ItemBuilder::default());
             let work =
                 |(parser, item): &mut (_, _), &at: &usize| fold.list(parser, item, &sentences[at]);
             map_in_order(held.into_iter(), self.threads, worker, work, deliver)?;
