@@ -2,10 +2,11 @@
 //! done by the service's own.
 
 mod http;
+mod memory;
 
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use locute::service::{Options, Service, Task};
 use serde_json::json;
@@ -22,6 +23,8 @@ const MAX_RESULTS_IN_FLIGHT: usize = 5 * MAX_RESULTS;
 const MAX_RESULTS_OF_ALL: usize = 1000;
 /// A result with drawings and features counts as this many.
 const COST_OF_DETAILS: usize = 20;
+/// A request that takes this long may have used much memory.
+const SLOW: Duration = Duration::from_secs(1);
 const JSON: &str = "application/json";
 
 /// A count that must stay within a limit.
@@ -76,6 +79,7 @@ impl Server {
     }
 
     pub(crate) fn run(&self, listener: &TcpListener) -> ! {
+        memory::return_large_blocks();
         std::thread::scope(|scope| {
             loop {
                 let Ok((stream, _)) = listener.accept() else {
@@ -167,9 +171,13 @@ impl Server {
             return Err(too_large(format!("a request may ask for {} results", MAX_RESULTS / cost)));
         }
         let _share = self.results.take(results)?;
+        let start = Instant::now();
         let batch = self.service.submit(task, options, inputs).map_err(Response::bad_request)?;
         let has_left = || Response::bad_request("the connection was closed");
         let answers = batch.finish(|| connection.is_open().then_some(()).ok_or_else(has_left))?;
+        if start.elapsed() > SLOW {
+            memory::return_free_pages();
+        }
         Ok(Response::ok(JSON, format!("{{\"answers\":[{}]}}", answers.join(","))))
     }
 }
