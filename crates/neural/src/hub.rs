@@ -1,7 +1,6 @@
 //! Downloads a model from Hugging Face, once.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::tls::{RootCerts, TlsConfig};
@@ -58,11 +57,7 @@ impl Hub {
     }
 
     fn get(&self, url: &str) -> Result<ureq::Body> {
-        #[allow(deprecated, reason = "it lacks post-quantum key exchange, but builds far sooner")]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(provider));
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let agent = (ureq::Agent::config_builder().tls_config(tls.build()))
             .timeout_connect(Some(PATIENCE))
             .timeout_recv_response(Some(PATIENCE));
