@@ -79,6 +79,8 @@ impl DraftFolder {
 
     /// Puts the folder in its place.
     pub fn finish(mut self) -> Result<()> {
+        // Windows renames nothing over a folder. This removes only an empty one.
+        fs::remove_dir(&self.target).ok();
         fs::rename(self.path(), &self.target).map_err(Error::at(&self.target))?;
         self.draft.disable_cleanup(true);
         Ok(())
