@@ -16,6 +16,9 @@ pub(crate) fn say(place: &str, kind: &str, message: impl Display) -> io::Result<
         "warning" | "partial" => DOUBT,
         _ => Style::new().bold(),
     };
+    // A message may quote its input, which must not steer the terminal.
+    let message =
+        message.to_string().replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}");
     anstream::stderr().write_all(format!("{place}{style}{kind}:{style:#} {message}\n").as_bytes())
 }
 

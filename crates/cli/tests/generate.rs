@@ -83,6 +83,17 @@ fn with_no_time_left_the_words_are_joined_and_nothing_is_diagnosed() {
 }
 
 #[test]
+fn a_new_users_slips_are_forgiven_or_named() {
+    let folder = CONFIG.trim_end_matches("/config.tdl");
+    let scratch = tempfile::tempdir().unwrap();
+    let image = scratch.path().join("image");
+    assert_eq!(locute(&["compile", folder, "-o", image.to_str().unwrap()], "").0, 0);
+    assert_eq!(locute(&["parse"], "Kim\u{a0}barks.\n"), locute(&["parse"], "Kim barks.\n"));
+    assert!(locute(&["parse"], "Kim barks\n").2.contains("may need final punctuation"));
+    assert!(locute(&["generate"], "\u{1b}[2J\n").2.contains("found `\u{fffd}"));
+}
+
+#[test]
 fn unknown_words_are_guessed_inflected_and_reported() {
     let plural = DOG.replace("NUM: sg", "NUM: pl");
     let adverb = with_relations("[ _glorpily_a_1 LBL: h1 ARG0: e8 ARG1: e2 ]");

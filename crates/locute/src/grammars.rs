@@ -17,9 +17,15 @@ pub fn english() -> Grammar {
     Grammar::load(&stored).expect("it was built with this program")
 }
 
-/// Compiles the grammar of a `config.tdl`, with the `.mem` model that this names.
+/// The `config.tdl` of a grammar's folder, or else `path` itself.
+fn config_in(path: &Path) -> PathBuf {
+    let places = ["config.tdl", "ace/config.tdl"].map(|place| path.join(place));
+    places.into_iter().find(|config| config.is_file()).unwrap_or_else(|| path.to_owned())
+}
+
+/// Compiles the grammar of a `config.tdl` or of its folder, with the `.mem` model that this names.
 pub fn compile_grammar(config: &Path) -> Result<Grammar> {
-    let mut grammar = Grammar::compile(config)?;
+    let mut grammar = Grammar::compile(&config_in(config))?;
     locute_chart::Generator::check_grammar(&grammar).map_err(crate::Error::Unusable)?;
     locute_chart::Parser::check_grammar(&grammar).map_err(crate::Error::Unusable)?;
     if let Some(model) = grammar.model_file().map(locute_rank::Model::open).transpose()? {
@@ -28,9 +34,10 @@ pub fn compile_grammar(config: &Path) -> Result<Grammar> {
     Ok(grammar)
 }
 
-/// Opens an image, or the grammar of a `config.tdl`. That is compiled once, and again whenever one
-/// of its files has changed. Also says whether it was compiled just now.
+/// Opens an image, or the grammar of a `config.tdl` or of its folder. That is compiled once, and again
+/// whenever one of its files has changed. Also says whether it was compiled just now.
 pub fn open_grammar(path: &Path) -> Result<(Grammar, bool)> {
+    let path = &config_in(path);
     if Stored::kind_of(path).is_some()
         || path.extension().is_none_or(|extension| extension != "tdl")
     {

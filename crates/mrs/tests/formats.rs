@@ -157,6 +157,8 @@ dmrs 12 {
 fn mistakes_are_named_in_each_format() {
     for (text, message) in [
         ("dmrs { 1 [a e];\n 1:ARG1/H -> 7; }", "line 2, column 14: there is no node 7"),
+        ("[ RELS: < [ named LBL: h1 CARG: “Kim” ] > ]", "expected a constant in straight quotes"),
+        ("[ RELS: < [ card LBL: h1 CARG: 3 ] > ]", "straight quotes, found `3`"),
         ("{e2: e2:a[] e2:b[]}", "column 13: there are two nodes called e2"),
         ("(a / b :ARG1 (c / d))", "column 8: a link's role must end in"),
         (

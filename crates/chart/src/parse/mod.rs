@@ -243,7 +243,8 @@ impl<'g> Parser<'g> {
         let limit;
         (parsed.readings, limit) = strategy.run(&words, attempt.is_exact);
         parsed.counts = chart.counts;
-        parsed.notes.extend(diagnose(&chart, limit, parsed.readings.is_empty()));
+        let reason = diagnose(&chart, limit, parsed);
+        parsed.notes.extend(reason);
         Ok(())
     }
 
@@ -325,14 +326,19 @@ fn unknown_words(chart: &TextChart, lattice: &Lattice, words: &[WordId]) -> Vec<
     forms
 }
 
-fn diagnose(chart: &TextChart, limit: Option<Limit>, has_failed: bool) -> Option<ParseNote> {
-    if limit.is_some() || !has_failed {
+fn diagnose(chart: &TextChart, limit: Option<Limit>, parsed: &Parsed) -> Option<ParseNote> {
+    if limit.is_some() || !parsed.readings.is_empty() {
         return limit.map(ParseNote::Limit);
     }
     let edges = (0..).zip(&chart.edges).filter(|(_, edge)| !edge.origins.is_empty());
     let longest = edges.min_by_key(|(_, edge)| std::cmp::Reverse(edge.cover.len()));
     Some(match longest.filter(|(_, edge)| edge.cover != chart.space.everything) {
         Some((edge, _)) => ParseNote::Unconnected(chart.some_words(edge)),
-        None => ParseNote::Rootless,
+        None => ParseNote::Rootless {
+            is_unpunctuated: parsed
+                .tokens
+                .last()
+                .is_some_and(|last| last.form.ends_with(char::is_alphanumeric)),
+        },
     })
 }

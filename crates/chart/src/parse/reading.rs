@@ -83,7 +83,10 @@ pub enum ParseNote {
     /// No edge covers the input; these words are the longest stretch that one does.
     Unconnected(String),
     /// Some edges cover the input, but none is a sentence.
-    Rootless,
+    Rootless {
+        /// Whether the input ends in a word, where many grammars want a mark.
+        is_unpunctuated: bool,
+    },
 }
 
 impl fmt::Display for ParseNote {
@@ -98,8 +101,9 @@ impl fmt::Display for ParseNote {
             Self::Unconnected(words) => {
                 write!(f, "no analysis covers the input; the longest phrase is \"{words}\"")
             }
-            Self::Rootless => {
-                f.write_str("no analysis of the whole input meets the root conditions")
+            Self::Rootless { is_unpunctuated } => {
+                let hint = if *is_unpunctuated { "; it may need final punctuation" } else { "" };
+                write!(f, "no analysis of the whole input meets the root conditions{hint}")
             }
         }
     }

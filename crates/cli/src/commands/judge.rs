@@ -8,6 +8,8 @@ use locute::files::{refuse_overwrite, write_whole};
 use locute::metrics::judge::{Answers, Design, Report, Study, System};
 use locute::metrics::read_aligned;
 
+use crate::options::Format;
+
 /// Have people rank the sentences of several systems
 #[derive(clap::Subcommand)]
 #[command(
@@ -24,8 +26,8 @@ pub(crate) enum Judge {
         #[arg(required = true)]
         answers: Vec<PathBuf>,
         /// How to print the report
-        #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-        format: String,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
     },
 }
 
@@ -62,9 +64,11 @@ impl Judge {
                 let study = Study::read_key(&key)?;
                 let answers = answers.iter().map(|path| Answers::read(path, &study));
                 let report = Report::new(&study, &answers.collect::<Result<Vec<_>, _>>()?)?;
-                match format.as_str() {
-                    "json" => writeln!(std::io::stdout(), "{}", serde_json::to_string(&report)?)?,
-                    _ => write!(std::io::stdout(), "{report}")?,
+                match format {
+                    Format::Json => {
+                        writeln!(std::io::stdout(), "{}", serde_json::to_string(&report)?)?
+                    }
+                    Format::Text => write!(std::io::stdout(), "{report}")?,
                 }
             }
         }

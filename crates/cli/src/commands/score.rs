@@ -5,6 +5,8 @@ use std::process::ExitCode;
 use clap::builder::RangedU64ValueParser;
 use locute::metrics::{Comparison, Metric, Preparation, Scorer, read_aligned};
 
+use crate::options::Format;
+
 /// Score sentences against references, or test whether two systems differ
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  locute score --metric bleu --reference ref.txt output.txt")]
@@ -34,8 +36,8 @@ pub(crate) struct Score {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How to print the result
-    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-    format: String,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
 impl Score {
@@ -53,7 +55,7 @@ impl Score {
         let systems: Vec<_> = systems.iter().map(|system| scorer.all_statistics(system)).collect();
 
         let mut out = BufWriter::new(std::io::stdout().lock());
-        let json = self.format == "json";
+        let json = self.format == Format::Json;
         if self.sentences {
             for item in items {
                 let scores = systems

@@ -95,6 +95,8 @@ impl<'a> Parser<'a> {
                 if relation.constant.replace(constant).is_some() {
                     return Err(Fault::at(start, "a relation can have only one constant"));
                 }
+            } else if role.eq_ignore_ascii_case("CARG") && !self.sees_variable() {
+                return Err(self.cursor.expected("a constant in straight quotes"));
             } else {
                 set_feature(&mut relation.arguments, role, self.variable()?)
                     .map_err(Fault::of(start))?;
@@ -103,6 +105,14 @@ impl<'a> Parser<'a> {
         relation.label =
             label.ok_or_else(|| Fault::at(start, format!("{} has no LBL", relation.predicate)))?;
         Ok(relation)
+    }
+
+    /// A constant that is left open is written as a variable, or by the LKB as `*TOP*`.
+    fn sees_variable(&mut self) -> bool {
+        let word = self.cursor.rest().split(|c: char| c.is_whitespace() || is_mark(c)).next();
+        let word = word.unwrap_or_default();
+        word.starts_with('*')
+            || word.starts_with(char::is_alphabetic) && word.ends_with(|c: char| c.is_ascii_digit())
     }
 
     fn constraint(&mut self) -> Result<Constraint, Fault> {
