@@ -37,6 +37,7 @@ impl Folder {
         fs::write(self.path(name), content).unwrap();
     }
 
+    #[cfg(unix)]
     pub(crate) fn append(&self, name: &str, text: &str) {
         self.write(name, fs::read_to_string(self.path(name)).unwrap_or_default() + text);
     }
