@@ -6,8 +6,9 @@ use std::sync::Arc;
 use locute_chart::{Generated, Indifferent, Models, Notebook, Realization, Search};
 use locute_grammar::Grammar;
 use locute_mrs::Mrs;
+use locute_rank::Contribution;
 
-use crate::ranking::{CANDIDATES, NeuralModel, RealizationRanker};
+use crate::ranking::{CANDIDATES, NeuralModel, RealizationRanker, SHIPPED};
 use crate::{Answer, Error, Result};
 
 /// A grammar with a model. All threads share one, and each has its own [`Session`].
@@ -61,11 +62,7 @@ impl Generator {
         grammar: &Grammar,
         path: Option<&Path>,
     ) -> Result<Option<locute_rank::Model>> {
-        match path {
-            None => crate::ranking::default_model(grammar),
-            Some(path) if path == Path::new("none") => Ok(None),
-            Some(path) => Ok(Some(locute_rank::Model::open(path)?)),
-        }
+        SHIPPED.choose(grammar, path)
     }
 
     /// The built-in English grammar and its model.
@@ -82,6 +79,18 @@ impl Generator {
     /// The ranker, if there is a model.
     pub fn ranker(&self) -> Option<&RealizationRanker> {
         self.ranker.as_deref()
+    }
+
+    /// What each feature adds to a realization's score; `input` is [`Generated::input`].
+    pub fn explain(&self, input: &Mrs, realization: &Realization) -> Vec<Contribution> {
+        let ranker = self.ranker();
+        let mut all = ranker.map_or_else(Vec::new, |ranker| ranker.explain(input, realization));
+        if self.neural.is_some() {
+            // What it added depended on the rivals, so it is what the other features leave over.
+            let rest = realization.score - all.iter().map(Contribution::score).sum::<f64>() as f32;
+            all.insert(0, NeuralModel::contribution(rest));
+        }
+        all
     }
 
     /// Fails if a search names a root that the grammar lacks.

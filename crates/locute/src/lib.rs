@@ -64,6 +64,7 @@ mod error;
 mod generate;
 mod grammars;
 mod json;
+mod models;
 pub mod paraphrase;
 pub mod parse;
 mod ranking;

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A pair is lopsided if its rarer order is less than this share of its commoner one.
-pub const MAX_RATIO: f64 = 0.4;
+const MAX_RATIO: f64 = 0.4;
 /// The least total in the paper's tables.
 pub const MIN_TOTAL: u32 = 11;
 /// A kind is typical of a label if it has this share of the label's phrases. The paper gives no

@@ -96,9 +96,4 @@ impl FeatureKey {
 pub trait FeatureSink {
     /// Adds the finite `value` to the feature `symbols`, of which the first names the template.
     fn add(&mut self, symbols: &[Symbol], value: f32);
-
-    /// Whether features that start with `template` matter; see [`Model::uses`](crate::Model::uses).
-    fn wants(&self, _template: &[Symbol]) -> bool {
-        true
-    }
 }

@@ -57,7 +57,7 @@ pub use feature::{FeatureKey, FeatureSink, Symbol};
 pub use learn::{Kernel, Learner, Penalty, Ranks, Selection, Target, Trained, Training};
 pub use lists::{CandidateLists, Item, ItemBuilder, ItemInfo, ListsBuilder, PackedItem};
 pub use model::{
-    Contribution, Explainer, KernelModel, MemExport, Model, ModelBuilder, Scorer, differences,
+    Contribution, Explainer, KernelModel, MemExport, Model, ModelBuilder, NET, Scorer, differences,
 };
 pub use names::FeatureNames;
 pub use ranker::{Ranker, Scoring};

@@ -33,6 +33,15 @@ impl FeatureNames {
         self.parts(feature).map(Symbol::new)
     }
 
+    /// The hashes of the distinct symbols, which [`numbers`](Self::numbers) index.
+    pub(crate) fn hashes(&self) -> Vec<u64> {
+        self.symbols.iter().map(|text| Symbol::new(text).hash()).collect()
+    }
+
+    pub(crate) fn numbers(&self, feature: usize) -> &[u32] {
+        self.features.row(feature)
+    }
+
     /// A feature's key.
     pub fn key(&self, feature: usize) -> FeatureKey {
         self.symbols(feature).fold(FeatureKey::EMPTY, FeatureKey::then)

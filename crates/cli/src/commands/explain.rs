@@ -75,11 +75,11 @@ impl Explain {
             generated.defaults.iter().try_for_each(|default| writeln!(out, "  {default}"))?;
         }
         match (&answer.results[..], generator.ranker()) {
-            ([first, second], Some(ranker)) => {
+            ([first, second], Some(_)) => {
                 writeln!(out, "What puts the first above the second:")?;
                 let mut differences = locute::rank::differences(
-                    ranker.explain(&generated.input, first),
-                    ranker.explain(&generated.input, second),
+                    generator.explain(&generated.input, first),
+                    generator.explain(&generated.input, second),
                 )
                 .into_iter()
                 .take(self.features);

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use locute::files::refuse_overwrite;
-use locute::rank::{Model, formats};
+use locute::rank::{Model, NET, formats};
 
 /// Write candidate lists or a model for another tool
 #[derive(clap::Args)]
@@ -91,6 +91,9 @@ impl Export {
         eprintln!("wrote {} local trees", export.written);
         for (template, count) in export.left_out {
             eprintln!("left out {count} features of template {template}, which ACE cannot use");
+        }
+        if model.uses(&[NET]) {
+            eprintln!("left out the network");
         }
         for name in model.extras.attachments.keys() {
             eprintln!("left out the attached {name}");

@@ -72,7 +72,7 @@ impl Train {
             eprintln!(
                 "trained on {} items: {} features, variance {}{tuned}, objective {:.6} after {} iterations",
                 trained.items,
-                trained.scoring.features(),
+                trained.features,
                 trained.variance,
                 trained.objective,
                 trained.iterations

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use locute_chart::{Reading, Tree};
 use locute_grammar::{Feature, Grammar};
 use locute_mrs::{Mrs, Relation};
-use locute_rank::{FeatureSink, Model, Symbol};
+use locute_rank::{FeatureSink, Model, NET, Symbol};
 use smallvec::SmallVec;
 
-use super::local::{LocalTrees, ancestors_of};
+use super::local::{self, ancestors_of};
+use super::parts::{Headed, head_daughters};
+use crate::ranking::{Labels, with_quoted};
 
 /// What the tagger foresaw.
 pub(super) const FORECAST: Symbol = Symbol::new("forecast");
@@ -25,13 +27,13 @@ const LINK: Symbol = Symbol::new("link");
 /// A rule with the lengths of its daughters, and with the words where they meet.
 const SHAPE: Symbol = Symbol::new("shape");
 const ROOT: Symbol = Symbol::new("root");
-const NOT_LOCAL: [Symbol; 6] = [TAGS, PATH, DEPENDENCY, LINK, SHAPE, ROOT];
+const NOT_LOCAL: [Symbol; 7] = [TAGS, PATH, DEPENDENCY, LINK, SHAPE, ROOT, NET];
 
 /// The metadata that lists a model's paths.
 pub(super) const PATHS: &str = "paths";
 /// With the node itself, the three nodes of context of the paper's best model.
 const ANCESTORS: usize = 2;
-const NONE: Symbol = Symbol::new("^");
+pub(super) const NONE: Symbol = Symbol::new("^");
 const SIZES: [Symbol; 7] = {
     const fn size(text: &str) -> Symbol<'_> {
         Symbol::new(text)
@@ -39,15 +41,16 @@ const SIZES: [Symbol; 7] = {
     [size("0"), size("1"), size("2"), size("4"), size("8"), size("16"), size("32")]
 };
 
-fn size(length: usize) -> Symbol<'static> {
+pub(super) fn size(length: usize) -> Symbol<'static> {
     SIZES[length.checked_ilog2().map_or(0, |log| log as usize + 1).min(SIZES.len() - 1)]
 }
 
 pub(super) struct ParseFeatures {
-    pub(super) local: LocalTrees,
+    pub(super) labels: Labels,
     pub(super) ancestors: usize,
     pub(super) paths: Vec<Vec<Feature>>,
     path_names: Vec<String>,
+    head_daughters: Vec<usize>,
     /// Those that are drawn, of the templates that the forest cannot score.
     templates: Vec<Symbol<'static>>,
 }
@@ -58,7 +61,8 @@ impl ParseFeatures {
         let paths: Vec<_> = paths.filter_map(|path| grammar.types().path(path)).collect();
         Self {
             path_names: paths.iter().map(|path| grammar.types().path_name(path)).collect(),
-            local: LocalTrees::new(grammar),
+            head_daughters: head_daughters(&grammar),
+            labels: Labels::new(grammar),
             ancestors: ANCESTORS,
             templates: NOT_LOCAL.to_vec(),
             paths,
@@ -81,7 +85,7 @@ impl ParseFeatures {
     }
 
     pub(super) fn extract(&self, reading: &Reading, sink: &mut impl FeatureSink) {
-        self.local.tree(&reading.tree, 0, &mut Vec::new(), self.ancestors, sink);
+        local::tree(&self.labels, (&mut Vec::new(), self.ancestors), &reading.tree, 0, sink);
         for (part, value) in FORECAST_PARTS.into_iter().zip(reading.forecast) {
             sink.add(&[FORECAST, part], value);
         }
@@ -95,6 +99,10 @@ impl ParseFeatures {
         if wants(SHAPE) {
             self.shapes(&reading.tree, sink);
         }
+        if wants(NET) {
+            let forms = Vec::from_iter(reading.tree.words().map(|(_, form)| form.to_lowercase()));
+            Headed::new(&self.labels, &self.head_daughters, reading, &forms).add(sink);
+        }
         self.path_values(reading, sink);
         if wants(DEPENDENCY) || wants(LINK) {
             dependencies(&reading.mrs, sink);
@@ -105,10 +113,10 @@ impl ParseFeatures {
         let mut types = [NONE; 3];
         for node in &tree.nodes {
             let Some((_, form)) = &node.word else { continue };
-            types = [types[1], types[2], self.local.symbol(node.label)];
+            types = [types[1], types[2], self.labels.symbol(node.label)];
             sink.add(&[TAGS, types[0], types[1], types[2]], 1.0);
             sink.add(&[TAGS, types[1], types[2]], 1.0);
-            sink.add(&[TAGS, types[2], Symbol::new(&format!("\"{}\"", form.to_lowercase()))], 1.0);
+            with_quoted(form, |word| sink.add(&[TAGS, types[2], word], 1.0));
         }
     }
 
@@ -117,28 +125,28 @@ impl ParseFeatures {
         for (at, node) in tree.nodes.iter().enumerate().filter(|(_, node)| node.arity == 2) {
             let (left, right) = (at + 1, at + 1 + tree.nodes[at + 1].size as usize);
             let [left_size, right_size] = [left, right].map(|at| size(tree.nodes[at].cover.len()));
-            let rule = self.local.symbol(node.label);
+            let rule = self.labels.symbol(node.label);
             sink.add(&[SHAPE, rule, left_size, right_size], 1.0);
             sink.add(&[SHAPE, rule, right_size, NONE, size(end - node.cover.hull().end)], 1.0);
             let first_word = |at: usize| tree.nodes[at..].iter().find(|node| node.word.is_some());
             let [first, before, after] =
                 [first_word(left), tree.nodes.get(right - 1), first_word(right)]
-                    .map(|word| word.map_or(NONE, |word| self.local.symbol(word.label)));
+                    .map(|word| word.map_or(NONE, |word| self.labels.symbol(word.label)));
             sink.add(&[SHAPE, rule, before, after], 1.0);
             sink.add(&[SHAPE, rule, NONE, first, after], 1.0);
-            sink.add(&[SHAPE, rule, self.local.symbol(tree.nodes[left].label), NONE], 1.0);
-            sink.add(&[SHAPE, rule, NONE, self.local.symbol(tree.nodes[right].label)], 1.0);
+            sink.add(&[SHAPE, rule, self.labels.symbol(tree.nodes[left].label), NONE], 1.0);
+            sink.add(&[SHAPE, rule, NONE, self.labels.symbol(tree.nodes[right].label)], 1.0);
         }
     }
 
     fn path_values(&self, reading: &Reading, sink: &mut impl FeatureSink) {
-        let (tree, types) = (&reading.tree, self.local.grammar.types());
+        let (tree, types) = (&reading.tree, self.labels.grammar.types());
         for (path, name) in self.path_names.iter().enumerate() {
             for mother in (0..tree.nodes.len()).filter(|&at| tree.nodes[at].arity > 0) {
                 let mut symbols = SmallVec::<[Symbol; 8]>::from_slice(&[PATH, Symbol::new(name)]);
                 for at in [mother].into_iter().chain(tree.daughters(mother)) {
                     let value = reading.values[at * self.paths.len() + path];
-                    symbols.push(self.local.symbol(tree.nodes[at].label));
+                    symbols.push(self.labels.symbol(tree.nodes[at].label));
                     symbols.push(value.map_or(NONE, |value| Symbol::new(types.name(value))));
                 }
                 sink.add(&symbols, 1.0);
@@ -179,6 +187,12 @@ fn dependencies(mrs: &Mrs, sink: &mut impl FeatureSink) {
     for (relation, &[predicate, class]) in mrs.relations.iter().zip(&names) {
         let mut frame = SmallVec::<[Symbol; 8]>::from_slice(&[DEPENDENCY, predicate]);
         let mut previous = None;
+        let mut part = SmallVec::<[Symbol; 16]>::from_slice(&[
+            NET,
+            const { Symbol::new("(frame)") },
+            predicate,
+            class,
+        ]);
         for (role, value) in relation.arguments.iter().filter(|(role, _)| role != "ARG0") {
             let Some(owner) = owners[value.index()] else { continue };
             let (role, [argument, argument_class]) = (Symbol::new(role), names[owner]);
@@ -186,6 +200,7 @@ fn dependencies(mrs: &Mrs, sink: &mut impl FeatureSink) {
             sink.add(&[DEPENDENCY, predicate, role, argument], 1.0);
             sink.add(&[LINK, predicate, role, argument_class], 1.0);
             sink.add(&[LINK, class, role, argument], 1.0);
+            part.extend([role, argument, argument_class]);
             if let Some((own, other)) = relation.span.zip(mrs.relations[owner].span) {
                 let side = Symbol::new(if other.0 < own.0 { "left" } else { "right" });
                 let gap = (own.0.max(other.0) - own.1.min(other.1)).max(0) as usize;
@@ -197,5 +212,6 @@ fn dependencies(mrs: &Mrs, sink: &mut impl FeatureSink) {
             }
         }
         sink.add(&frame, 1.0);
+        sink.add(&part, 1.0);
     }
 }

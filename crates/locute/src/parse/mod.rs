@@ -9,6 +9,7 @@
 mod features;
 mod generative;
 mod local;
+mod parts;
 mod profile;
 mod ranker;
 mod treebank;
@@ -18,25 +19,22 @@ use std::sync::Arc;
 
 use locute_chart::{Notebook, ParseModels, Replayer, Search, Tagger};
 pub use locute_chart::{ParseNote, Parsed, Reading, Token};
-use locute_files::{Table, embedded};
+use locute_files::embedded;
 use locute_grammar::Grammar;
 use locute_rank::Model;
 
 pub use self::profile::ParseProfile;
 pub use self::ranker::ParseRanker;
 pub use self::treebank::{GoldSentence, ParseProgress, ParseTreebank};
+use crate::models::Shipped;
 use crate::{Answer, Error, Result, Status};
 
-/// The models that Locute ships, by the version of the grammar that each is for. The first one's
-/// parts of speech are those of the Penn Treebank.
-static SHIPPED: &[(&str, &[u8])] = &[
-    ("ERG (2025)", embedded!("../../models/erg-2025-parse.model")),
+/// Its model's parts of speech are those of the Penn Treebank.
+const ERG: &str = "ERG (2025)";
+static SHIPPED: Shipped = Shipped(&[
+    (ERG, embedded!("../../models/erg-2025-parse.model")),
     ("Locute English (1)", embedded!("../../models/english-parse.model")),
-];
-
-fn shipped(&(version, bytes): &(&str, &'static [u8])) -> Result<Model> {
-    Ok(Model::within(&format!("the parse model for {version}"), Table::of_static(bytes))?)
-}
+]);
 
 /// A grammar with a model. All threads share one, and each has its own [`ParseSession`].
 #[derive(Clone)]
@@ -54,11 +52,14 @@ impl Parser {
     /// where it suits the grammar.
     pub fn new(grammar: Arc<Grammar>, model: Option<Model>) -> Result<Self> {
         let mut tagger = model.as_ref().map(ranker::tagger_of).transpose()?.flatten();
-        let own = SHIPPED.iter().find(|(version, _)| *version == grammar.version());
-        let prunes = tagger.is_some() || own.is_some() && model.is_some();
-        let english = SHIPPED.first().filter(|_| grammar.is_enabled("english-pos-tagger"));
-        if let Some(source) = own.or(english).filter(|_| tagger.is_none()) {
-            tagger = ranker::tagger_of(&shipped(source)?)?;
+        let mut prunes = tagger.is_some();
+        if tagger.is_none() {
+            let mut source = SHIPPED.for_version(grammar.version())?;
+            prunes = source.is_some() && model.is_some();
+            if source.is_none() && grammar.is_enabled("english-pos-tagger") {
+                source = SHIPPED.for_version(ERG)?;
+            }
+            tagger = source.as_ref().map(ranker::tagger_of).transpose()?.flatten();
         }
         let ranker = model.map(|model| ParseRanker::new(grammar.clone(), model)).transpose()?;
         let notebook = crate::grammars::notebook(&grammar, "parsing");
@@ -74,20 +75,13 @@ impl Parser {
     /// A parser with the model that Locute ships for this grammar, or else with the one that the
     /// grammar's configuration names, if there is either.
     pub fn with_default_model(grammar: Arc<Grammar>) -> Result<Self> {
-        let attached = |bytes| Ok(Model::from_bytes("the grammar's model", bytes)?);
-        let own = SHIPPED.iter().find(|(version, _)| *version == grammar.version());
-        let model =
-            own.map(shipped).or_else(|| grammar.attached_model().map(attached)).transpose()?;
-        Self::new(grammar, model)
+        Self::open(grammar, None)
     }
 
     /// A parser with the model in a file, with no model for `none`, or else with the default.
     pub fn open(grammar: Arc<Grammar>, model: Option<&Path>) -> Result<Self> {
-        match model {
-            None => Self::with_default_model(grammar),
-            Some(path) if path == Path::new("none") => Self::new(grammar, None),
-            Some(path) => Self::new(grammar, Some(Model::open(path)?)),
-        }
+        let model = SHIPPED.choose(&grammar, model)?;
+        Self::new(grammar, model)
     }
 
     /// The built-in English grammar and its model.

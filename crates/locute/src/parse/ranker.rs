@@ -7,6 +7,7 @@ use locute_grammar::{EntryId, Grammar};
 use locute_rank::{Contribution, FeatureKey, Model};
 
 use super::features::{FORECAST, FORECAST_PARTS, ParseFeatures};
+use super::local;
 use crate::ranking::check_grammar;
 use crate::{Error, Result};
 
@@ -58,10 +59,10 @@ impl ParseRanker {
 
     /// Scores each reading with all features, and puts the best first.
     pub(super) fn rerank(&self, readings: &mut [Reading]) {
+        let mut scorer = self.model.scorer();
         for reading in &mut *readings {
-            let mut scorer = self.model.scorer();
             self.features.extract(reading, &mut scorer);
-            reading.score = scorer.score() as f32;
+            reading.score = scorer.take() as f32;
         }
         readings.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
@@ -82,15 +83,18 @@ impl LocalScorer for ParseRanker {
     fn rule(&self, ancestors: &[Label], mother: Label, daughters: &[Label]) -> f32 {
         let mut scorer = self.model.scorer();
         let above = (ancestors, self.forest_ancestors);
-        self.features.local.node(above, mother, daughters.iter().copied(), None, &mut scorer);
+        let tree = smallvec::SmallVec::<[_; 3]>::from_iter(
+            [&mother].into_iter().chain(daughters).copied(),
+        );
+        local::node(&self.features.labels, above, &tree, None, &mut scorer);
         scorer.score() as f32
     }
 
     fn word(&self, ancestors: &[Label], entry: EntryId, form: &str) -> f32 {
         let mut scorer = self.model.scorer();
-        let (local, above) = (&self.features.local, (ancestors, self.forest_ancestors));
-        let label = Label::LexicalType(local.grammar.lexicon().entry(entry).lexical_type);
-        local.node(above, label, std::iter::empty(), Some(form), &mut scorer);
+        let (labels, above) = (&self.features.labels, (ancestors, self.forest_ancestors));
+        let label = Label::LexicalType(labels.grammar.lexicon().entry(entry).lexical_type);
+        local::node(labels, above, &[label], Some(form), &mut scorer);
         scorer.score() as f32
     }
 }

@@ -9,7 +9,7 @@ mod steps;
 use std::sync::Arc;
 
 use locute_chart::{Generated, Label, LocalScorer, Realization, StepModel};
-use locute_files::{Table, embedded};
+use locute_files::embedded;
 use locute_grammar::{EntryId, Grammar};
 use locute_mrs::Mrs;
 use locute_rank::{CandidateLists, Contribution, Extras, Learner, Model, Training};
@@ -17,10 +17,13 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use self::experts::Experts;
 pub use self::features::Features;
-pub(crate) use self::features::{Extractor, FirstPass, Labels, Template};
+pub(crate) use self::features::{
+    Extractor, FirstPass, LOCAL_TREE, Labels, Template, with_ancestors, with_quoted,
+};
 pub use self::neural::NeuralModel;
 pub(crate) use self::registers::Registers;
 pub(crate) use self::steps::{STEPS, StepLearner, StepWeights};
+use crate::models::Shipped;
 use crate::{Error, Result};
 
 /// The metadata that names the grammar which a model was trained for, and that grammar's rules.
@@ -35,23 +38,10 @@ const FIRST_PASS_ANCESTORS: usize = 2;
 /// How many of the forest's best sentences the features that are not local choose among.
 pub(crate) const CANDIDATES: usize = 32;
 
-/// The models that Locute ships, by the version of the grammar that each is for.
-static SHIPPED: &[(&str, &[u8])] = &[
+pub(crate) static SHIPPED: Shipped = Shipped(&[
     ("ERG (2025)", embedded!("../../models/erg-2025.model")),
     ("Locute English (1)", embedded!("../../models/english.model")),
-];
-
-/// The model for a grammar when the user names none.
-pub(crate) fn default_model(grammar: &Grammar) -> Result<Option<Model>> {
-    if let Some(&(name, bytes)) = SHIPPED.iter().find(|(version, _)| *version == grammar.version())
-    {
-        return Ok(Some(Model::within(&format!("the model for {name}"), Table::of_static(bytes))?));
-    }
-    Ok(grammar
-        .attached_model()
-        .map(|bytes| Model::from_bytes("the grammar's model", bytes))
-        .transpose()?)
-}
+]);
 
 /// Says which grammar and features some lists have, and so the model that is trained on them.
 pub(crate) fn describe(extras: &mut Extras, grammar: &Grammar, features: Features) {
@@ -168,15 +158,14 @@ impl RealizationRanker {
     /// Scores each realization with all features but the neural one.
     pub(crate) fn rescore(&self, generated: &mut Generated) {
         let extraction = self.extractor.for_input(&generated.input);
+        let mut scorer = self.model.scorer();
         for realization in &mut generated.realizations {
-            let mut scorer = self.model.scorer();
             extraction.extract(realization, &mut scorer);
-            realization.score = scorer.score() as f32;
+            realization.score = scorer.take() as f32;
         }
     }
 
-    /// What each feature adds to a realization's score; `input` is [`Generated::input`].
-    pub fn explain(&self, input: &Mrs, realization: &Realization) -> Vec<Contribution> {
+    pub(crate) fn explain(&self, input: &Mrs, realization: &Realization) -> Vec<Contribution> {
         let mut explainer = self.model.explainer();
         self.extractor.for_input(input).extract(realization, &mut explainer);
         explainer.contributions()

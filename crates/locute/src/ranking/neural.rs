@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use locute_chart::Realization;
 use locute_neural::Hub;
-use locute_rank::{Extras, FeatureKey, FeatureSink, Model, Symbol};
+use locute_rank::{Contribution, Extras, FeatureKey, FeatureSink, Model, Symbol};
 
 use crate::{Error, Result};
 
@@ -93,6 +93,10 @@ impl NeuralModel {
     /// Adds a [`score`](Self::score) to a candidate's features.
     pub(crate) fn emit(score: f32, sink: &mut dyn FeatureSink) {
         sink.add(&FEATURE, score);
+    }
+
+    pub(crate) fn contribution(score: f32) -> Contribution {
+        Contribution { feature: FEATURE[0].text().to_owned(), value: 1.0, weight: score }
     }
 
     /// Adds its weighted judgment to the `scores` that a ranker gave some `sentences`.

@@ -128,14 +128,12 @@ impl Worker<'_> {
             .as_ref()
             .and_then(|best| details::training(generator, &generated, best));
         extras.extend(training.map(|line| ("training".to_owned(), line.into())));
-        let explained = generator
-            .ranker()
-            .filter(|_| job.options.details)
-            .map(|ranker| (ranker, generated.input.clone()));
+        let is_explained = job.options.details && generator.ranker().is_some();
+        let explained = is_explained.then(|| generated.input.clone());
         Answer::from(generated).map(|result| {
             let mut value = realization_json(generator.grammar(), &result);
-            if let Some((ranker, input)) = &explained {
-                value["features"] = json!(ranker.explain(input, &result));
+            if let Some(input) = &explained {
+                value["features"] = json!(generator.explain(input, &result));
             }
             value
         })

@@ -183,7 +183,7 @@ impl Bench<'_> {
         let run = Run {
             outcomes: self.measures.outcomes(&trained.scoring, split.test.clone()),
             training_items: trained.items,
-            features: trained.scoring.features(),
+            features: trained.features,
             variance: trained.variance,
         };
         let mut file = StoredWriter::new(RUN);

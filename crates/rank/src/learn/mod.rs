@@ -7,6 +7,7 @@ mod kernel_svm;
 mod lbfgs;
 mod maxent;
 mod mert;
+mod network;
 mod options;
 mod problem;
 mod select;
@@ -15,14 +16,18 @@ mod svm;
 mod tests;
 mod tune;
 
+use std::sync::Arc;
+
 pub use options::{Kernel, Learner, Penalty, Ranks, Selection, Target, Training};
 
+use crate::model::Network;
 use crate::ranker::Form;
 use crate::{CandidateLists, Error, Item, KernelModel, ModelBuilder, Ranker, Result, Scoring};
 use fit::Fit;
 use kernel_svm::KernelSvm;
 use lbfgs::{Minimum, Stop};
 use maxent::WithMargin;
+use network::Parts;
 use problem::{Fixed, Loss, Problem};
 use tune::Solver;
 
@@ -34,6 +39,9 @@ pub struct Trained<'a> {
     lists: &'a CandidateLists,
     /// Scores the items of the lists.
     pub scoring: Scoring,
+    network: Option<Network>,
+    /// The number of features with a weight of their own.
+    pub features: usize,
     /// The number of items trained on.
     pub items: usize,
     /// The prior's variance.
@@ -74,10 +82,12 @@ impl Training {
                 item.grades().iter().map(|grade| grade - least).collect()
             });
         }
-        let (allowed, fixed) = select::by_name(self, lists)?;
+        let (mut allowed, fixed) = select::by_name(self, lists)?;
+        let parts = Parts::take(lists.features(), &mut allowed);
+        let parts = parts.filter(|_| self.learner == Learner::Maxent).map(Arc::new);
         let likelihood =
             WithMargin { target: self.target.unwrap_or_default(), margin: self.margin };
-        Ok(Prepared { training: self.clone(), likelihood, lists, graded, allowed, fixed })
+        Ok(Prepared { training: self.clone(), likelihood, lists, graded, allowed, parts, fixed })
     }
 }
 
@@ -90,6 +100,8 @@ pub(crate) struct Prepared<'a> {
     /// Items and features are numbered as in `lists`.
     graded: CandidateLists,
     allowed: Vec<bool>,
+    /// The features for the network, which are not among the allowed ones.
+    parts: Option<Arc<Parts<'a>>>,
     fixed: Option<Fixed>,
 }
 
@@ -102,6 +114,8 @@ impl<'a> Prepared<'a> {
         let mut trained = Trained {
             lists: self.lists,
             scoring: Scoring::linear(Vec::new()),
+            network: None,
+            features: 0,
             items: items.len(),
             variance: 0.0,
             target: training.target,
@@ -112,6 +126,7 @@ impl<'a> Prepared<'a> {
         if training.learner == Learner::None {
             let untrained = Problem::new(Vec::new(), &self.allowed, self.fixed);
             trained.scoring = Scoring::linear(untrained.feature_weights(&[], false));
+            trained.features = trained.scoring.features();
             return Ok(trained);
         }
         if items.is_empty() {
@@ -126,14 +141,24 @@ impl<'a> Prepared<'a> {
             true => self.tune(&items),
             false => (training.target, training.variance.unwrap_or(tune::DEFAULT_VARIANCE)),
         };
-        let (scoring, Minimum { objective, iterations }) =
-            self.with_target(trained.target).solve(items, trained.variance);
+        let tuned = self.with_target(trained.target);
+        let train_network = |parts: &Parts| parts.train(&items, tuned.loss(), training.seed);
+        let ((mut scoring, Minimum { objective, iterations }), mut network) = rayon::join(
+            || tuned.solve(items.clone(), trained.variance),
+            || self.parts.as_deref().map(train_network),
+        );
+        let features = scoring.features();
+        if let (Some(parts), Some(network), Form::Linear(weights)) =
+            (&self.parts, &mut network, &mut scoring.0)
+        {
+            parts.average((network, items.len()), weights, &self.allowed);
+        }
         if !objective.is_finite() {
             let problem =
                 "the scores overflow; scale the features down, or lower gamma or the degree";
             return Err(Error::Unusable(problem.into()));
         }
-        Ok(Trained { scoring, objective, iterations, ..trained })
+        Ok(Trained { scoring, network, features, objective, iterations, ..trained })
     }
 
     fn with_target(&self, target: Option<Target>) -> Self {
@@ -224,8 +249,11 @@ impl Trained<'_> {
         for (feature, &weight) in weights.iter().enumerate().filter(|(_, w)| **w != 0.0) {
             symbols.clear();
             symbols.extend(self.lists.features().symbols(feature));
-            model.add(&symbols, weight);
+            if !Network::weighs(&symbols) {
+                model.add(&symbols, weight);
+            }
         }
+        self.network.iter().for_each(|network| model.set_network(network.clone()));
         model
     }
 

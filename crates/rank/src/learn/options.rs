@@ -163,7 +163,7 @@ pub struct Training {
     /// Stop after this many iterations
     #[cfg_attr(feature = "clap", arg(long, default_value_t = MAX_ITERATIONS, value_name = "N"))]
     pub max_iterations: usize,
-    /// Decides the sample, and where minimum error rate training searches
+    /// Decides the sample, how a network starts, and where minimum error rate training searches
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 1))]
     pub seed: u64,
 }

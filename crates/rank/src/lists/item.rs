@@ -157,6 +157,11 @@ impl<'a> Item<'a> {
         self.bundles.len()
     }
 
+    /// The features that vary within it.
+    pub(crate) fn varying(&self) -> &'a [u32] {
+        self.members
+    }
+
     /// The features in a bundle.
     pub(crate) fn bundle(&self, bundle: usize) -> &'a [u32] {
         let start = bundle.checked_sub(1).map_or(0, |before| self.bundles[before].end);

@@ -200,12 +200,17 @@ impl CandidateLists {
     }
 
     /// The items in order, for all threads.
-    pub fn par_items(&self) -> impl IndexedParallelIterator<Item = Item<'_>> {
+    pub(crate) fn par_items(&self) -> impl IndexedParallelIterator<Item = Item<'_>> {
         (0..self.len()).into_par_iter().map(|index| self.item(index))
     }
 
     /// The weight that `model` gives each feature, for [`Item::scores`].
     pub fn weights(&self, model: &Model) -> Vec<f32> {
-        self.keys.iter().map(|&key| model.weight(key)).collect()
+        let weight = |symbols: &mut Vec<_>, (feature, &key)| {
+            symbols.clear();
+            symbols.extend(self.names.symbols(feature));
+            model.weight_of(key, symbols)
+        };
+        self.keys.par_iter().enumerate().map_init(Vec::new, weight).collect()
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::{Model, table};
+use super::{Model, NET, Network, table};
 use crate::names::Dictionary;
 use crate::{Extras, FeatureKey, Symbol};
 
@@ -13,6 +13,7 @@ pub struct ModelBuilder {
     weights: Vec<(FeatureKey, f32)>,
     templates: BTreeSet<String>,
     template_keys: FxHashSet<FeatureKey>,
+    network: Option<Network>,
     /// Metadata and attachments.
     pub extras: Extras,
 }
@@ -46,6 +47,11 @@ impl ModelBuilder {
         }
     }
 
+    pub(crate) fn set_network(&mut self, network: Network) {
+        self.declare(&[NET]);
+        self.network = Some(network);
+    }
+
     /// The model.
     pub fn finish(mut self) -> Model {
         self.weights.sort_by_key(|&(key, _)| key);
@@ -63,6 +69,7 @@ impl ModelBuilder {
             names: all_named.then(|| self.named.names()),
             templates: self.templates.into_iter().collect(),
             template_keys: template_keys.into(),
+            network: self.network,
             extras: self.extras,
         }
     }

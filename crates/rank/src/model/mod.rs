@@ -3,6 +3,7 @@
 mod builder;
 mod kernel;
 mod mem;
+mod network;
 mod sinks;
 mod table;
 
@@ -14,6 +15,8 @@ pub use builder::ModelBuilder;
 pub use kernel::KernelModel;
 pub(crate) use kernel::{Similarity, SparseVector, Vectors, vectors_of};
 pub use mem::MemExport;
+pub use network::NET;
+pub(crate) use network::{Network, inputs};
 pub use sinks::{Contribution, Explainer, Scorer, differences};
 
 use crate::{Error, Extras, FeatureKey, FeatureNames, Result, Symbol};
@@ -27,6 +30,7 @@ pub struct Model {
     templates: Vec<String>,
     /// Sorted; also holds the templates' variants.
     template_keys: Table<FeatureKey>,
+    network: Option<Network>,
     /// Metadata and attachments.
     pub extras: Extras,
 }
@@ -89,6 +93,7 @@ impl Model {
 
     fn read(stored: &Stored) -> Result<Self> {
         Ok(Self {
+            network: Network::read(stored)?,
             buckets: stored.table("weights")?,
             len: stored.value("features")?,
             names: stored.has("names").then(|| FeatureNames::read(stored)).transpose()?,
@@ -107,6 +112,7 @@ impl Model {
         if let Some(names) = &self.names {
             names.write(&mut writer);
         }
+        self.network.iter().for_each(|network| network.write(&mut writer));
         self.extras.write(&mut writer);
         writer
     }
@@ -117,14 +123,25 @@ impl Model {
         table::weight(&self.buckets, key)
     }
 
-    /// The number of features with a weight.
+    /// As [`weight`](Self::weight), but also for the features that the network weighs.
+    pub(crate) fn weight_of(&self, key: FeatureKey, symbols: &[Symbol]) -> f32 {
+        self.network_for(symbols)
+            .map_or_else(|| self.weight(key), |network| network.weight(symbols))
+    }
+
+    #[inline]
+    fn network_for(&self, symbols: &[Symbol]) -> Option<&Network> {
+        self.network.as_ref().filter(|_| Network::weighs(symbols))
+    }
+
+    /// The number of features with a weight of their own.
     pub fn len(&self) -> usize {
         self.len
     }
 
     /// Whether no feature has a weight.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len == 0 && self.network.is_none()
     }
 
     /// The first symbols of the model's features, sorted.

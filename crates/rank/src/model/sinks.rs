@@ -1,33 +1,45 @@
 use rustc_hash::FxHashMap;
 
+use super::Network;
 use crate::{FeatureKey, FeatureSink, Model, Symbol};
 
+/// The network's features are too long to read, so those that share so many first symbols are
+/// explained as one.
+const NAME_OF_PART: usize = 5;
+
 /// Sums a candidate's score.
-#[derive(Clone, Copy)]
 pub struct Scorer<'a> {
     model: &'a Model,
     score: f64,
+    /// What the network gave. An item's candidates have most of their parts in common.
+    known: FxHashMap<FeatureKey, f32>,
 }
 
 impl<'a> Scorer<'a> {
     pub(super) fn new(model: &'a Model) -> Self {
-        Self { model, score: 0.0 }
+        Self { model, score: 0.0, known: FxHashMap::default() }
     }
 
     /// The score of the features so far.
     pub fn score(&self) -> f64 {
         self.score
     }
+
+    /// Gives the score, and starts on another candidate. That is quicker than a new scorer.
+    pub fn take(&mut self) -> f64 {
+        std::mem::take(&mut self.score)
+    }
 }
 
 impl FeatureSink for Scorer<'_> {
     #[inline]
     fn add(&mut self, symbols: &[Symbol], value: f32) {
-        self.score += f64::from(self.model.weight(FeatureKey::of(symbols))) * f64::from(value);
-    }
-
-    fn wants(&self, template: &[Symbol]) -> bool {
-        self.model.uses(template)
+        let key = FeatureKey::of(symbols);
+        let weight = match self.model.network_for(symbols) {
+            Some(network) => *self.known.entry(key).or_insert_with(|| network.weight(symbols)),
+            None => self.model.weight(key),
+        };
+        self.score += f64::from(weight) * f64::from(value);
     }
 }
 
@@ -85,18 +97,19 @@ impl<'a> Explainer<'a> {
 
 impl FeatureSink for Explainer<'_> {
     fn add(&mut self, symbols: &[Symbol], value: f32) {
-        let key = FeatureKey::of(symbols);
-        let weight = self.model.weight(key);
-        if weight != 0.0 {
-            let contribution = self.contributions.entry(key).or_insert_with(|| {
-                let parts: Vec<_> = symbols.iter().map(|symbol| symbol.text()).collect();
-                Contribution { feature: parts.join(" "), value: 0.0, weight }
-            });
-            contribution.value += value;
+        let weight = self.model.weight_of(FeatureKey::of(symbols), symbols);
+        if weight == 0.0 {
+            return;
         }
-    }
-
-    fn wants(&self, template: &[Symbol]) -> bool {
-        self.model.uses(template)
+        let is_part = Network::weighs(symbols);
+        let name = if is_part { &symbols[..symbols.len().min(NAME_OF_PART)] } else { symbols };
+        let contribution = self.contributions.entry(FeatureKey::of(name)).or_insert_with(|| {
+            let feature = Vec::from_iter(name.iter().map(|symbol| symbol.text())).join(" ");
+            Contribution { feature, value: 0.0, weight: 0.0 }
+        });
+        (contribution.value, contribution.weight) = match is_part {
+            true => (1.0, contribution.weight + weight * value),
+            false => (contribution.value + value, weight),
+        };
     }
 }

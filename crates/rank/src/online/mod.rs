@@ -4,6 +4,7 @@
 //! A feature is a 64-bit key. Keys are hashed into a table of fixed size, so none is stored.
 
 mod chooser;
+pub(crate) mod layers;
 mod network;
 mod weights;
 

@@ -4,17 +4,17 @@
 //! pair's hidden layer is the rectified sum of three projections: of its first item, its second
 //! item and the context. So the matrix products are paid once an item, and not once a pair.
 
-use bytemuck::cast_slice_mut;
 use locute_files::{Stored, StoredWriter};
 use multiversion::multiversion;
 
+use super::layers::{
+    self, Adam, EMBEDDING, Embedded, HIDDEN, Hidden, ZEROS, active, add, dot, project,
+};
 use super::{KeyLists, Weights};
 
 /// How many scores a pair gets.
 pub const PAIR_SCORES: usize = 4;
 
-const EMBEDDING: usize = 64;
-const HIDDEN: usize = 128;
 /// Where each matrix starts among the dense rows.
 const FIRST: usize = 0;
 const SECOND: usize = EMBEDDING;
@@ -22,22 +22,9 @@ const CONTEXT: usize = 2 * EMBEDDING;
 const OUTPUT: usize = 3 * EMBEDDING;
 const DENSE_ROWS: usize = OUTPUT + PAIR_SCORES;
 
-/// Embeddings start at zero, where a rectifier would pass no gradient.
-const OFFSET: f32 = 0.1;
 const UNIT_DROPOUT: f32 = 0.2;
 const EMBEDDING_RATE: f32 = 0.05;
 const DENSE_RATE: f32 = 0.004;
-/// Examples between two steps of the dense layers.
-const BATCH: u32 = 32;
-
-type Embedded = [f32; EMBEDDING];
-
-/// Aligned, so that no vector load spans two cache lines.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-struct Hidden([f32; HIDDEN]);
-
-const ZEROS: Hidden = Hidden([0.0; HIDDEN]);
 
 /// The network.
 pub struct PairNetwork {
@@ -61,17 +48,10 @@ pub struct PairPass {
 impl PairNetwork {
     /// An untrained network with at least `rows` embeddings.
     pub fn new(rows: usize, random: &mut fastrand::Rng) -> Self {
-        let mut row = |_| Hidden(std::array::from_fn(|_| (random.f32() - 0.5) * 0.3));
-        let zeros = || vec![0.0; DENSE_ROWS * HIDDEN];
         Self {
             embeddings: Weights::new(rows),
-            dense: (0..DENSE_ROWS).map(&mut row).collect(),
-            adam: Adam {
-                gradient: vec![ZEROS; DENSE_ROWS],
-                mean: zeros(),
-                squares: zeros(),
-                seen: 0,
-            },
+            dense: layers::random_rows(DENSE_ROWS, random),
+            adam: Adam::new(DENSE_ROWS),
         }
     }
 
@@ -116,7 +96,6 @@ impl PairNetwork {
     }
 }
 
-// Every version does the same operations in the same order, so results do not depend on the CPU.
 #[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
 fn forward(
     network: &PairNetwork,
@@ -127,10 +106,7 @@ fn forward(
     let PairPass { embedded, as_first, as_second, scores } = pass;
     embedded.clear();
     for keys in inputs.iter() {
-        let mut units = network.embeddings.sum(keys);
-        for unit in &mut units {
-            *unit = (*unit + OFFSET).max(0.0);
-        }
+        let mut units = layers::embed(&network.embeddings, keys);
         if let Some(random) = &mut dropout {
             let mut draws = [0; EMBEDDING];
             random.fill(&mut draws);
@@ -212,30 +188,7 @@ fn backward(
         embeddings.descend(keys, &back, EMBEDDING_RATE * pace);
     }
 
-    adam.seen += 1;
-    if adam.seen % BATCH == 0 {
-        adam.step(cast_slice_mut(dense), DENSE_RATE * pace);
-    }
-}
-
-/// The units that are not zero, found without a branch for each.
-#[inline(always)]
-fn active(units: &Embedded) -> impl Iterator<Item = usize> {
-    let mut mask =
-        (0..EMBEDDING).fold(0u64, |mask, unit| mask | u64::from(units[unit] > 0.0) << unit);
-    std::iter::from_fn(move || {
-        let unit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(unit)
-    })
-}
-
-#[inline(always)]
-fn project(mut sums: Hidden, units: &Embedded, matrix: &[Hidden]) -> Hidden {
-    for unit in active(units) {
-        add(&mut sums, units[unit], &matrix[unit]);
-    }
-    sums
+    adam.end_example(dense, DENSE_RATE * pace);
 }
 
 #[inline(always)]
@@ -246,59 +199,4 @@ fn pair(first: &Hidden, second: &Hidden) -> Hidden {
         hidden.0[unit] = if sum > 0.0 { sum } else { 0.0 };
     }
     hidden
-}
-
-#[inline(always)]
-fn add(sums: &mut Hidden, factor: f32, row: &Hidden) {
-    for unit in 0..HIDDEN {
-        sums.0[unit] += factor * row.0[unit];
-    }
-}
-
-/// Sums in lanes, since the compiler may not reorder one running sum.
-#[inline(always)]
-fn dot(a: &Hidden, b: &Hidden) -> f32 {
-    let mut lanes = [0.0; 16];
-    for (a, b) in a.0.as_chunks::<16>().0.iter().zip(b.0.as_chunks::<16>().0) {
-        for lane in 0..16 {
-            lanes[lane] += a[lane] * b[lane];
-        }
-    }
-    for width in [8, 4, 2, 1] {
-        for lane in 0..width {
-            lanes[lane] += lanes[lane + width];
-        }
-    }
-    lanes[0]
-}
-
-/// The optimizer of the dense layers (Kingma and Ba 2015).
-#[derive(Default)]
-struct Adam {
-    gradient: Vec<Hidden>,
-    mean: Vec<f32>,
-    squares: Vec<f32>,
-    seen: u32,
-}
-
-impl Adam {
-    #[inline(always)]
-    fn step(&mut self, weights: &mut [f32], rate: f32) {
-        const MEAN_DECAY: f32 = 0.9;
-        const SQUARES_DECAY: f32 = 0.99;
-        // Keeps the moments of an idle weight from decaying into slow subnormal numbers.
-        const FLOOR: f32 = 1e-12;
-        let steps = (self.seen / BATCH) as i32;
-        let rate = rate * (1.0 - SQUARES_DECAY.powi(steps)).sqrt() / (1.0 - MEAN_DECAY.powi(steps));
-        let moments = self.mean.iter_mut().zip(&mut self.squares);
-        for ((weight, gradient), (mean, squares)) in
-            weights.iter_mut().zip(cast_slice_mut::<_, f32>(&mut self.gradient)).zip(moments)
-        {
-            *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * *gradient + FLOOR;
-            *squares =
-                SQUARES_DECAY * *squares + (1.0 - SQUARES_DECAY) * *gradient * *gradient + FLOOR;
-            *weight -= rate * *mean / (squares.sqrt() + 1e-4);
-            *gradient = 0.0;
-        }
-    }
 }

@@ -6,12 +6,14 @@ use locute_files::{Stored, StoredWriter, Table};
 const INITIAL_SQUARES: f32 = 0.1;
 
 /// `W` weights for each key.
+#[derive(Clone)]
 pub struct Weights<const W: usize> {
     /// The top bits of a key pick its row.
     shift: u32,
     rows: Rows<W>,
 }
 
+#[derive(Clone)]
 enum Rows<const W: usize> {
     /// The weights, and beside them the sums of their squared gradients.
     Learning(Vec<[[f32; W]; 2]>),
@@ -26,6 +28,12 @@ impl<const W: usize> Weights<W> {
     pub fn new(rows: usize) -> Self {
         let rows = rows.max(2).next_power_of_two();
         Self { shift: 64 - rows.ilog2(), rows: Rows::Learning(vec![[[0.0; W]; 2]; rows]) }
+    }
+
+    /// The key that picks a row, for callers that number their features.
+    #[inline(always)]
+    pub(crate) fn key_of_row(&self, row: usize) -> u64 {
+        (row as u64) << self.shift
     }
 
     /// The sum of the keys' rows.

@@ -1,4 +1,6 @@
-use locute_rank::{FeatureKey, FeatureSink, Model, ModelBuilder, Symbol};
+use locute_rank::{
+    FeatureKey, FeatureSink, ItemBuilder, ListsBuilder, Model, ModelBuilder, Symbol, Training,
+};
 
 fn symbols<const N: usize>(parts: [&str; N]) -> [Symbol<'_>; N] {
     parts.map(Symbol::new)
@@ -46,4 +48,50 @@ fn mem_files_are_read_and_explained() {
     assert!(
         Model::open(&path).err().unwrap().to_string().contains("toy.mem:3: expected a feature")
     );
+}
+
+/// The better of two parts is the one whose symbols have the same parity. No weight for a single
+/// symbol can say that, and no test part is in the training items.
+#[test]
+fn the_network_learns_conjunctions_and_scores_alike_everywhere() {
+    let extract = |sink: &mut dyn FeatureSink, [a, b, unique]: [usize; 3]| {
+        let [a, b, unique] = [a, b, unique].map(|number| number.to_string());
+        sink.add(&symbols(["net", "(pair)", &a, &b, &unique]), 1.0);
+    };
+    let parts = |item: usize| {
+        let (a, b) = (item % 4, item / 4 % 2 * 2);
+        [[a, b + a % 2, item], [a, b + 1 - a % 2, item]]
+    };
+    let lists = |items: std::ops::Range<usize>| {
+        let (mut lists, mut builder) = (ListsBuilder::default(), ItemBuilder::default());
+        for item in items {
+            for (part, grade) in parts(item).into_iter().zip([1.0, 0.0]) {
+                builder.candidate("", grade);
+                extract(&mut builder, part);
+            }
+            lists.push(&builder.finish(Default::default()));
+        }
+        lists.finish()
+    };
+    let (training, test) = (lists(0..400), lists(400..440));
+    let trained = Training::default().train(&training).unwrap();
+    let model = Model::from_bytes("toy", &trained.model().finish().to_bytes()).unwrap();
+    assert_eq!((trained.features, model.len()), (0, 0));
+    assert_eq!(
+        trained.scoring.scores(&training.item(7)),
+        training.item(7).scores(&training.weights(&model))
+    );
+
+    let (weights, mut scorer) = (test.weights(&model), model.scorer());
+    for (item, number) in test.items().zip(400..) {
+        let scores = parts(number).map(|part| {
+            let mut explainer = model.explainer();
+            extract(&mut explainer, part);
+            extract(&mut scorer, part);
+            assert_eq!(explainer.contributions()[0].score(), scorer.score());
+            scorer.take()
+        });
+        assert!(scores[0] > scores[1], "{scores:?}");
+        assert_eq!(item.scores(&weights), scores);
+    }
 }

@@ -35,6 +35,7 @@ pub(super) struct Phrase<'a> {
     pub(super) head: Option<usize>,
     /// The head of its mother.
     pub(super) outer_head: Option<usize>,
+    pub(super) mother: Option<usize>,
 }
 
 /// Where a relation is expressed.
@@ -72,7 +73,15 @@ impl<'a> Layout<'a> {
             let words = (node.word.as_ref())
                 .map_or(0, |(_, form)| layout.add_word(form, label, node.cover.is_empty()));
             let end = layout.tokens.len();
-            layout.phrases.push(Phrase { label, start, end, words, head: None, outer_head: None });
+            layout.phrases.push(Phrase {
+                label,
+                start,
+                end,
+                words,
+                head: None,
+                outer_head: None,
+                mother: None,
+            });
         }
         layout.tokens.push(EDGE);
         (0..tree.nodes.len()).rev().for_each(|node| layout.close(node));
@@ -119,7 +128,10 @@ impl<'a> Layout<'a> {
         if let Some(place) = phrase.head.and_then(|head| self.places[head].as_mut()) {
             place.phrase = node;
         }
-        tree.daughters(node).for_each(|daughter| self.phrases[daughter].outer_head = phrase.head);
+        for daughter in tree.daughters(node) {
+            let daughter = &mut self.phrases[daughter];
+            (daughter.mother, daughter.outer_head) = (Some(node), phrase.head);
+        }
         self.phrases[node] = phrase;
     }
 
@@ -127,6 +139,11 @@ impl<'a> Layout<'a> {
     pub(super) fn head_of(&self, phrase: &Phrase) -> (Symbol<'a>, Symbol<'a>) {
         let Token { text, tag, .. } = self.tokens[phrase.start];
         phrase.head.map_or((text, tag), |head| (self.graph[head].predicate, self.graph[head].class))
+    }
+
+    /// The [kind](Vertex::kind) of a phrase's head.
+    pub(super) fn kind_of(&self, phrase: &Phrase) -> Symbol<'a> {
+        phrase.head.map_or(NOTHING, |head| self.graph[head].kind)
     }
 
     /// The punctuation where the token at `at` meets the one before it.

@@ -39,7 +39,7 @@ impl Labels {
         Symbol::with_hash(label.name(&self.grammar), hash)
     }
 
-    fn symbols(&self, labels: &[Label]) -> SmallVec<[Symbol<'_>; MAX_LEVEL]> {
+    pub(crate) fn symbols(&self, labels: &[Label]) -> SmallVec<[Symbol<'_>; MAX_LEVEL]> {
         labels.iter().map(|&label| self.symbol(label)).collect()
     }
 }
@@ -66,7 +66,7 @@ pub(crate) fn with_ancestors(
     }
 }
 
-const LOCAL_TREE: (Symbol, &[Symbol]) = (Template::LocalTree.symbol(), &LEVELS);
+pub(crate) const LOCAL_TREE: (Symbol, &[Symbol]) = (Template::LocalTree.symbol(), &LEVELS);
 const ACTIVE_EDGE: (Symbol, &[Symbol]) = (Template::ActiveEdge.symbol(), &LEVELS);
 
 /// Which local features to draw.

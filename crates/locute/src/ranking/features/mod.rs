@@ -8,6 +8,7 @@ mod layout;
 mod local;
 mod marks;
 mod order;
+mod parts;
 mod surface;
 mod templates;
 mod thesis;
@@ -22,10 +23,11 @@ use locute_rank::{FeatureSink, Model, Symbol};
 use self::graph::Vertex;
 use self::layout::Layout;
 use self::local::Local;
-pub(crate) use self::local::{FirstPass, Labels};
+pub(crate) use self::local::{FirstPass, LOCAL_TREE, Labels, with_ancestors};
 use self::surface::Register;
 pub use self::templates::Features;
 pub(crate) use self::templates::Template;
+pub(crate) use self::words::with_quoted;
 use super::experts::Experts;
 use crate::Result;
 
@@ -117,6 +119,10 @@ impl Extraction<'_> {
             }
             if features.has(Template::Neighbours) {
                 surface::neighbours(&layout, sink);
+            }
+            if features.has(Template::Net) {
+                let register = self.register.map_or(NOTHING, |(name, _)| name);
+                parts::add(&layout, self.input, register, sink);
             }
             if features.has(Template::Marks) {
                 marks::add(&layout, sink);

@@ -41,6 +41,9 @@ pub(super) fn add(layout: &Layout, features: &Features, sink: &mut dyn FeatureSi
             if features.has(Template::Link) && dependent.token != own.token {
                 link(head, own.token, dependent, sink);
             }
+            if features.has(Template::Net) {
+                part(layout, (head, own.token), dependent, placed[..at].last(), sink);
+            }
             if features.has(Template::Distance) && phrase.outer_head != Some(number) {
                 emit!(sink, Distance "(classes)", role, head.class, vertex.class);
                 emit!(sink, Distance "(dependent)", role, vertex.predicate);
@@ -60,10 +63,57 @@ pub(super) fn add(layout: &Layout, features: &Features, sink: &mut dyn FeatureSi
     }
 }
 
+impl<'a> Placed<'a> {
+    /// How many tokens lie between it and its head's.
+    fn gap(&self, head: usize) -> usize {
+        head.saturating_sub(self.phrase.end).max(self.phrase.start.saturating_sub(head + 1))
+    }
+
+    fn description(&self, layout: &Layout<'a>) -> [Symbol<'a>; 10] {
+        let Vertex { predicate, class, object, kind, .. } = *self.vertex;
+        let (first, own) = (layout.tokens[self.phrase.start], layout.tokens[self.token]);
+        let (length, object, ending) =
+            (bin(self.phrase.words), object.unwrap_or(NOTHING), ending(layout, self));
+        [
+            predicate,
+            self.side(),
+            self.role,
+            length,
+            class,
+            object,
+            kind,
+            first.text,
+            own.tag,
+            ending,
+        ]
+    }
+
+    fn side(&self) -> Symbol<'static> {
+        symbols!("after" "before")[usize::from(self.is_before)]
+    }
+}
+
+/// For the network: a dependent with its head, whose own token is at `token`, and with the sister
+/// before it.
+fn part(
+    layout: &Layout,
+    (head, token): (&Vertex, usize),
+    dependent: &Placed,
+    sister: Option<&Placed>,
+    sink: &mut dyn FeatureSink,
+) {
+    let mut symbols = SmallVec::<[Symbol; 28]>::from_slice(symbols!("net" "(link)"));
+    symbols.push(head.predicate);
+    symbols.extend(dependent.description(layout));
+    symbols.extend([head.class, layout.tokens[token].tag, bin(dependent.gap(token))]);
+    symbols.push(layout.mark_at(dependent.phrase.start));
+    symbols.extend(sister.into_iter().flat_map(|sister| sister.description(layout)));
+    sink.add(&symbols, 1.0);
+}
+
 fn link(head: &Vertex, token: usize, dependent: &Placed, sink: &mut dyn FeatureSink) {
     let Placed { vertex, role, phrase, is_before, .. } = *dependent;
-    let gap = token.saturating_sub(phrase.end).max(phrase.start.saturating_sub(token + 1));
-    let side = symbols!("after" "before")[usize::from(is_before)];
+    let (gap, side) = (dependent.gap(token), dependent.side());
     let near = if gap == 0 { symbols!("next" "previous")[usize::from(is_before)] } else { side };
     emit!(sink, Link "(gap)", role, side, head.class, vertex.class, bin(gap));
     emit!(sink, Link "(length)", role, side, head.class, vertex.class, bin(phrase.words));

@@ -93,8 +93,7 @@ fn join(
     emit!(sink, Join "(last-tag)", rule, mark, last.tag);
     emit!(sink, Join "(last-word)", mark, last.text, right_class);
     // A clause on a name is set off, and one on an indefinite seldom is.
-    let [left_kind, right_kind] =
-        [left, right].map(|phrase| phrase.head.map_or(NOTHING, |head| layout.graph[head].kind));
+    let [left_kind, right_kind] = [left, right].map(|phrase| layout.kind_of(phrase));
     emit!(sink, Join "(kinds)", rule, mark, left_kind, right_kind);
     emit!(sink, Join "(left-kind)", mark, left_kind, next.text);
     let has_marks = |phrase: &Phrase| {

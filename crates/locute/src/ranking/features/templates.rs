@@ -58,6 +58,7 @@ templates! {
     Sentence "sentence",
     OwnModel "own-lm",
     Register "register",
+    Net "net",
 }
 
 const DEFAULT: &str = "1=2 2=0 42 fronted distance middle link word neighbours marks spelling head join sisters precedence sentence";

@@ -52,7 +52,7 @@ pub(super) fn shape(word: &str) -> Symbol<'static> {
 }
 
 /// Gives `take` a word as `.mem` files write it: in lower case and in quotes.
-pub(super) fn with_quoted(word: &str, take: impl FnOnce(Symbol)) {
+pub(crate) fn with_quoted(word: &str, take: impl FnOnce(Symbol)) {
     let mut bytes: SmallVec<[u8; 48]> = SmallVec::from_slice(b"\"");
     if word.is_ascii() {
         bytes.extend_from_slice(word.as_bytes());
