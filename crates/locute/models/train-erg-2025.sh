@@ -22,8 +22,9 @@ done
 xzcat "$LOCUTE_DATA"/text/*.txt.xz |
     "$LOCUTE" lm train --order 3 --max-words 50000 --max-ngrams 1000000 --quantize 8 -o "$work/lm"
 
-# The search's steps come from the treebank that is named first.
-treebank "$work"/{second,first,exact,kept,open} -m none --features "default own-lm register" --lm "$work/lm" -o "$work/lists"
-"$LOCUTE" train "$work/lists" --variance 0.04 --margin 4 --min-relevance 6 --tolerance 0.0005 --no-names \
+# The search's steps come from the treebank that is named first. The exact lists count twice.
+treebank "$work"/{second,first,exact,exact,kept,kept,open,open} -m none \
+    --features "default own-lm register net" --lm "$work/lm" -o "$work/lists"
+"$LOCUTE" train "$work/lists" --variance 0.02 --margin 4 --min-relevance 9 --tolerance 0.0005 --no-names \
     --metadata "credit=Trained on the Redwoods treebank, published with the English Resource Grammar 2025 (DELPH-IN), and on open text; CC BY-SA 4.0" \
     -o "${1:-$(dirname "$0")/erg-2025.model}"

@@ -6,7 +6,7 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
 "$LOCUTE" treebank --parses "$models/../english/corpus/profile" --exact -o "$work/english"
-"$LOCUTE" train "$work/english" --no-names -o "$models/english-parse.model" \
+"$LOCUTE" train "$work/english" --without net --no-names -o "$models/english-parse.model" \
     --metadata "credit=Trained on the corpus of Locute's English grammar, whose readings are model-labelled"
 
 "$LOCUTE" treebank --parses -g "$LOCUTE_DATA/erg-2025/ace/config.tdl" \

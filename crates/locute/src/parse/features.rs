@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use locute_chart::{Reading, Tree};
+use locute_chart::{Reading, Search, Tree};
 use locute_grammar::{Feature, Grammar};
 use locute_mrs::{Mrs, Relation};
 use locute_rank::{FeatureSink, Model, NET, Symbol};
@@ -69,6 +69,12 @@ impl ParseFeatures {
         }
     }
 
+    /// The network gains on lists of all readings, but not on the few that the tagger likes best.
+    pub(super) fn for_search(mut self, search: &Search) -> Self {
+        self.templates.retain(|&template| template != NET || search.exact);
+        self
+    }
+
     /// The features that a model has.
     pub(super) fn for_model(grammar: Arc<Grammar>, model: &Model) -> Self {
         let paths = model.metadata(PATHS).filter(|_| model.uses(&[PATH])).unwrap_or_default();
@@ -105,7 +111,7 @@ impl ParseFeatures {
         }
         self.path_values(reading, sink);
         if wants(DEPENDENCY) || wants(LINK) {
-            dependencies(&reading.mrs, sink);
+            dependencies(&reading.mrs, wants(NET), sink);
         }
     }
 
@@ -166,7 +172,7 @@ fn class(predicate: &str) -> &str {
 
 /// The dependencies of an elementary dependency graph: an argument is the relation that introduces
 /// its variable, or the first that has the label which its handle leads to.
-fn dependencies(mrs: &Mrs, sink: &mut impl FeatureSink) {
+fn dependencies(mrs: &Mrs, has_network: bool, sink: &mut impl FeatureSink) {
     let role = |relation: &Relation, name| {
         relation.arguments.iter().find(|(role, _)| role == name).map(|(_, value)| value.index())
     };
@@ -212,6 +218,8 @@ fn dependencies(mrs: &Mrs, sink: &mut impl FeatureSink) {
             }
         }
         sink.add(&frame, 1.0);
-        sink.add(&part, 1.0);
+        if has_network {
+            sink.add(&part, 1.0);
+        }
     }
 }

@@ -124,7 +124,8 @@ impl ParseTreebank {
         let parts = train(&examples)?.parts();
         lists.extras.attachments.extend(Tagger::PARTS.map(String::from).into_iter().zip(parts));
 
-        let features = ParseFeatures::new(grammar.clone(), self.paths.iter().map(String::as_str));
+        let features = ParseFeatures::new(grammar.clone(), self.paths.iter().map(String::as_str))
+            .for_search(&self.search);
         let (sample, mut items) = (self.sample(sentences), Vec::new());
         let mut progress = ParseProgress { items: sample.len(), ..ParseProgress::default() };
         for fold in 0..self.folds.min(sample.len()) {
