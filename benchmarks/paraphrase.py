@@ -2,7 +2,7 @@
 
     python benchmarks/paraphrase.py FOLDER [OPTIONS OF locute paraphrase]
 
-The reranker learns from the dev items of the tourist profiles, and is tested on a sample of
+The reranker learns from the dev items of the tourist profiles, and is tested on the short items of
 rondane, without and with the features that look at the input's words or their order. A second run
 with the same FOLDER keeps the candidates of the first.
 """
@@ -18,7 +18,12 @@ ROOT = Path(__file__).resolve().parents[1]
 LOCUTE = os.environ.get("LOCUTE", ROOT / "target/release/locute")
 DATA = Path(os.environ["LOCUTE_DATA"])
 ERG = DATA / "erg-2025/ace/config.tdl"
-TRAININGS = ["--without input", "--without input --learner mert", "--learner maxent"]
+TRAININGS = [
+    "--without input",
+    "--without input --without consensus",
+    "--without input --learner mert",
+    "--learner maxent",
+]
 TOURIST = [DATA / "redwoods" / name for name in ("tg", "ps", "hike")]
 
 
@@ -45,7 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--max-words", type=int, default=15)
-    parser.add_argument("--step", type=int, default=4, help="test on every STEPth item")
+    parser.add_argument("--step", type=int, default=1, help="test on every STEPth item")
     arguments, options = parser.parse_known_args()
     folder = arguments.folder
     folder.mkdir(parents=True, exist_ok=True)

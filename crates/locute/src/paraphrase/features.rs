@@ -1,4 +1,4 @@
-//! The reranker's eleven features (Velldal 2007, section 9.4.1).
+//! The reranker's features: the eleven of Velldal (2007, section 9.4.1), and two of consensus.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::transfer::score_triples;
 use crate::{Reading, Transfer};
 
 /// The features' names. Those that look at the input's words or their order start with `input`.
-pub const FEATURES: [&str; 11] = [
+pub const FEATURES: [&str; 13] = [
     "parse",
     "triples",
     "realization",
@@ -24,6 +24,8 @@ pub const FEATURES: [&str; 11] = [
     "input backward",
     "input distortion",
     "input word-ratio",
+    "consensus routes",
+    "consensus probability",
 ];
 
 /// The models that some features need. A feature without its model is 0.
@@ -77,13 +79,17 @@ impl<'a> Route<'a> {
         }
     }
 
+    pub(super) fn score(&self) -> f32 {
+        self.parse + self.triples
+    }
+
     pub(super) fn paraphrase(&self, realization: &Realization, ranks: [usize; 3]) -> Paraphrase {
         let (Evidence { lm, table, .. }, target) = (self.evidence, words(&realization.surface));
         let [forward, backward] =
             table.as_ref().map_or([0.0; 2], |table| table.scores(&self.source, &target));
         Paraphrase {
             surface: realization.surface.clone(),
-            score: self.parse + self.triples + realization.score,
+            score: self.score() + realization.score,
             mrs: self.mrs.clone(),
             ranks,
             strictness: self.strictness,
@@ -99,6 +105,9 @@ impl<'a> Route<'a> {
                 backward,
                 distortion(&self.origins, &realization.trees[0]),
                 ratio(target.len(), self.source.len()),
+                // These are known once all routes are.
+                0.0,
+                0.0,
             ],
         }
     }

@@ -9,6 +9,7 @@
 //! assert_eq!(answer.results[0].surface, "Kim gave a ball to the dog.");
 //! ```
 
+mod consensus;
 mod features;
 mod lexicon;
 mod reranker;
@@ -21,6 +22,7 @@ use locute_chart::{Generated, Limit, Note, Search};
 use locute_mrs::{Mrs, Strictness};
 use rustc_hash::FxHashSet;
 
+use self::consensus::Consensus;
 use self::features::Route;
 pub use self::features::{Evidence, FEATURES};
 pub use self::lexicon::TranslationTable;
@@ -201,6 +203,7 @@ impl ParaphraseSession<'_> {
             self.parser.parse(sentence, &parsing);
         let (mut results, mut failures) = (Vec::new(), Vec::new());
         let (mut meanings, mut surfaces) = (FxHashSet::default(), FxHashSet::default());
+        let mut consensus = Consensus::default();
         // Often the other voice is the only other wording.
         let own_words = self.pipeline.must_differ(wish).then(|| variety::words(sentence));
         let keeps_icons = search.keeps_information_structure || own_words.is_none();
@@ -214,6 +217,7 @@ impl ParaphraseSession<'_> {
                 let generated = self.generate(&transfer.mrs, &stage(2), own_words.as_deref());
                 let route =
                     Route::new(&self.pipeline.evidence, sentence, reading, &transfer, &generated);
+                consensus.add_route(route.score(), &generated.realizations);
                 let whole = generated
                     .realizations
                     .iter()
@@ -249,6 +253,7 @@ impl ParaphraseSession<'_> {
         results.sort_by_key(|result| result.strictness != Strictness::Full);
         let mut merged = FxHashSet::default();
         results.retain(|result| merged.insert(result.surface.clone()));
+        consensus.judge(&mut results);
         if results.is_empty() && !readings.is_empty() {
             messages.push("no reading gave a sentence".to_owned());
             messages.append(&mut failures);
