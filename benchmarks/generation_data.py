@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import time
+from collections import ChainMap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ Json = dict[str, Any]
 DATA = Path(os.environ.get("LOCUTE_DATA", "../shared/data"))
 LOCUTE = os.environ.get("LOCUTE", "target/release/locute")
 ERG = DATA / "erg-2025/ace/config.tdl"
-ACE_ENVIRONMENT = {**os.environ, "LC_ALL": "C.UTF-8"}
+ACE_ENVIRONMENT = ChainMap({"LC_ALL": "C.UTF-8"}, os.environ)
 
 
 def recorded(name: str, every: int = 1) -> list[Json]:

@@ -41,15 +41,21 @@ def bleu(answers: Sequence[Json], references: Sequence[str]) -> float:
     )
 
 
+def letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).lower()
+
+
 def report(name: str, answers: Sequence[Json], references: Sequence[str]) -> None:
     def share(count: int) -> str:
         return f"{100 * count / len(answers):.1f}%"
 
+    pairs = list(zip(map(best, answers), references, strict=True))
     times = sorted(1000 * answer["statistics"]["seconds"] for answer in answers)
     print(
         f"{name}: {len(answers)} items, a sentence for {share(sum(bool(best(a)) for a in answers))}, "
         f"ok {share(sum(a['status'] == 'ok' for a in answers))}, BLEU {bleu(answers, references):.2f}, "
-        f"exact {share(sum(best(a) == text for a, text in zip(answers, references, strict=True)))}; "
+        f"exact {share(sum(ours == text for ours, text in pairs))}, "
+        f"the same words {share(sum(letters(ours) == letters(text) for ours, text in pairs))}; "
         f"median {statistics.median(times):.1f} ms, 99th percentile {times[len(times) * 99 // 100]:.0f} ms, worst {times[-1]:.0f} ms"
     )
 
@@ -64,18 +70,20 @@ def main() -> None:
     parser.add_argument(
         "--least-ok", type=float, default=0, help="fail below this percentage"
     )
+    parser.add_argument("--model", help="a ranker in place of the shipped one")
     arguments = parser.parse_args()
+    model = ["--model", arguments.model] if arguments.model else []
     meanings, references, answers = [], [], []
     for profile in arguments.profiles:
         inputs, texts = gold(profile, arguments.every)
-        found = generate(ERG, inputs)
+        found = generate(ERG, inputs, *model)
         report(profile, found, texts)
         meanings += inputs
         references += texts
         answers += found
     report("all", answers, references)
     if arguments.exact:
-        exact = generate(ERG, meanings, "--exact", "--timeout", arguments.exact)
+        exact = generate(ERG, meanings, *model, "--exact", "--timeout", arguments.exact)
         both = [
             at
             for at, pair in enumerate(zip(answers, exact, strict=True))

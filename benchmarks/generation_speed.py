@@ -30,7 +30,12 @@ class Bench:
         self.compiling = seconds([LOCUTE, "compile", ERG, "-o", self.image])
         self.ace_compiling = seconds([ace, "-g", ERG, "-G", self.ace_image])
 
+    def forget(self) -> None:
+        """Keeps the next run from gaining by what earlier ones left in the cache."""
+        os.environ["LOCUTE_CACHE"] = tempfile.mkdtemp(dir=self.image.parent)
+
     def ours(self, meanings: Sequence[str], *options: str) -> float:
+        self.forget()
         command: list[str | Path] = [LOCUTE, "generate", "-g", self.image, *options]
         return seconds(command, "\n".join(meanings))
 
@@ -62,6 +67,7 @@ class Bench:
         meanings = scrambled([item["mrs"] for item in recorded("rondane-top1")])
         options = ["-j", "1", "--strict", "--roots", ROOT]
         total = self.ours(meanings, *options)
+        self.forget()
         answers = generate(self.image, meanings, *options)
         ours = [
             (1000 * answer["statistics"]["seconds"], bool(answer["results"]))

@@ -14,6 +14,7 @@ const USES: &[(&str, &str)] = &[
     ("parse -g grammar.image sentences.txt", "_naître_v<4:8>"),
     ("generate -g grammar.image -m generation.model meanings.mrs", SENTENCES),
     ("generate -g grammar.image -m generation.model --ban rêver meanings.mrs", "Zoé médite\n"),
+    ("generate -g grammar.image -m network.model meanings.mrs", SENTENCES),
     ("merge answers.shard", SENTENCES),
     ("evaluate --model generation.model treebank", "100.00"),
     ("treebank -g grammar.image -o treebank", "3 as the original; 2 offer a choice"),

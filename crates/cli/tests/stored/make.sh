@@ -16,6 +16,8 @@ TDL
 "$locute" compile grammar/config.tdl -o "$out/grammar.image"
 "$locute" treebank -g "$out/grammar.image" profile --exact -o "$out/treebank"
 "$locute" train "$out/treebank" -o "$out/generation.model"
+"$locute" treebank -g "$out/grammar.image" "$out/treebank" --features net -o parts
+"$locute" train parts -o "$out/network.model"
 "$locute" generate -g "$out/grammar.image" -m "$out/generation.model" meanings.mrs --shard 1/1 > "$out/answers.shard"
 "$locute" paraphrase -g "$out/grammar.image" --lm model.arpa --parallel sentences.txt sentences.txt \
     --allow-same --lists paraphrases sentences.txt
