@@ -69,7 +69,7 @@ impl ModelBuilder {
             names: all_named.then(|| self.named.names()),
             templates: self.templates.into_iter().collect(),
             template_keys: template_keys.into(),
-            network: self.network,
+            network: self.network.map(Into::into),
             extras: self.extras,
         }
     }

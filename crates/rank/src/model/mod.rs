@@ -8,6 +8,7 @@ mod sinks;
 mod table;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use locute_files::{Format, Stored, StoredWriter, Table};
 
@@ -30,7 +31,7 @@ pub struct Model {
     templates: Vec<String>,
     /// Sorted; also holds the templates' variants.
     template_keys: Table<FeatureKey>,
-    network: Option<Network>,
+    network: Option<Arc<Network>>,
     /// Metadata and attachments.
     pub extras: Extras,
 }
@@ -93,7 +94,7 @@ impl Model {
 
     fn read(stored: &Stored) -> Result<Self> {
         Ok(Self {
-            network: Network::read(stored)?,
+            network: Network::read(stored)?.map(Arc::new),
             buckets: stored.table("weights")?,
             len: stored.value("features")?,
             names: stored.has("names").then(|| FeatureNames::read(stored)).transpose()?,
@@ -131,7 +132,7 @@ impl Model {
 
     #[inline]
     fn network_for(&self, symbols: &[Symbol]) -> Option<&Network> {
-        self.network.as_ref().filter(|_| Network::weighs(symbols))
+        self.network.as_deref().filter(|_| Network::weighs(symbols))
     }
 
     /// The number of features with a weight of their own.
