@@ -21,7 +21,7 @@ use crate::{FeatureKey, FeatureNames, Item, NET};
 /// The network's part in the average. With fewer items it is less sure, and counts for less.
 const SHARE: f32 = 0.35;
 const ITEMS_FOR_FULL_SHARE: f32 = 4000.0;
-/// The commonest inputs get an embedding, which makes 1.2 MB. More gain nothing.
+/// The commonest inputs get an embedding, which makes 1.3 MB. More gain nothing.
 const MAX_EMBEDDINGS: usize = 1 << 14;
 const MIN_ITEMS_WITH_INPUT: u32 = 2;
 const INPUT_DROPOUT: f32 = 0.35;
